@@ -1,0 +1,1 @@
+"""Benign or malignant, from breast ultrasound, explained in BI-RADS terms."""

@@ -1,0 +1,1 @@
+"""Labelled cases: tables and layouts in, teachers, copies, splits and phantoms."""

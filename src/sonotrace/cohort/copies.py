@@ -1,34 +1,167 @@
-"""Finding copies of an image."""
+"""Finding copies of an image: an index proposes a few images, and their landmarks decide."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
-from sonotrace.imaging.scan import Grey
+from sonotrace.cohort.fingerprint import (
+    FINGERPRINT_VERSION,
+    Fingerprint,
+    Floats,
+    Landmarks,
+    fingerprint,
+    landmarks,
+)
 
-FINGERPRINT_VERSION = 1
+__all__ = ["FINGERPRINT_VERSION", "Fingerprint", "find_copies", "fingerprint", "has_copy"]
 
-Fingerprint = NDArray[np.uint8]
-"""Packed bits, of one length for every image."""
+# Proposing. Each table files a landmark under some of its code's coarser, steadier bits.
+_TABLES = 6
+_STEADY_BITS = 47
+_MOST_PER_KEY = 128
+_VOTE_DISTANCE = 10
+_LEAST_VOTES = 3
+_MOST_REFUSALS = 4
 
-
-def fingerprint(pixels: Grey) -> Fingerprint:
-    """Return what is needed to recognise an image again."""
-    small = np.asarray(Image.fromarray(pixels).convert("F").resize((32, 33)))
-    return np.packbits(np.diff(small, n=1, axis=0) > 0)
+# Deciding. Distances between codes are in bits, and between places in image sides.
+_MATCH_DISTANCE = 16
+_PLACE_TOLERANCE = 0.015
+_MOST_ZOOM = 2.0
+_ANCHORS = np.triu_indices(10, 1)
+_LEAST_AGREEING = 30
+_GRID = 6
+_LEAST_CELLS = 12
+_LEAST_MIDDLE_RATIO = 0.5
 
 
 def find_copies(fingerprints: Sequence[Fingerprint]) -> list[tuple[int, int]]:
-    """Return the pairs i < j that are copies or near-copies."""
-    return [(i, j) for i, one in enumerate(fingerprints) for j in _near(one, fingerprints) if i < j]
+    """Return the pairs i < j that are copies or near-copies, in order.
+
+    Among more than 128 copies of one image, the pairs join them all but are not every pair.
+    """
+    index = _Index(fingerprints)
+    return sorted((i, j) for j, one in enumerate(fingerprints) for i in index.copies(one, before=j))
 
 
 def has_copy(fingerprints: Sequence[Fingerprint], known: Sequence[Fingerprint]) -> list[bool]:
     """Say of each fingerprint whether one of `known` is a copy of it."""
-    return [len(known) > 0 and bool(_near(one, known)) for one in fingerprints]
+    index = _Index(known)
+    return [next(index.copies(one, before=len(known)), None) is not None for one in fingerprints]
 
 
-def _near(one: Fingerprint, others: Sequence[Fingerprint]) -> list[int]:
-    return [int(j) for j in np.flatnonzero(np.bitwise_count(np.stack(others) ^ one).sum(1) < 60)]
+class _Index:
+    """The landmarks of many images, in locality-sensitive hash tables."""
+
+    def __init__(self, fingerprints: Sequence[Fingerprint]) -> None:
+        self._fingerprints = fingerprints
+        codes = [landmarks(one).codes for one in fingerprints]
+        self._codes = np.concatenate([np.empty(0, np.uint64), *codes])
+        self._images = np.repeat(np.arange(len(codes), dtype=np.int32), [len(c) for c in codes])
+
+        # Keys lengthen as the cohort grows, so that a look-up takes the same work at any size.
+        key_bits = max(len(self._codes).bit_length(), 16)
+        self._shift = np.uint64(64 - key_bits)
+        # Steps of different lengths round a prime number of bits visit different sets of them.
+        walks = [(np.arange(key_bits) * (2 + 3 * t) + 8 * t) % _STEADY_BITS for t in range(_TABLES)]
+        self._masks = np.array([(1 << walk).sum() for walk in walks], np.uint64)[:, None]
+
+        self._filed = np.empty((_TABLES, len(self._codes)), np.int32)
+        self._starts = np.zeros((_TABLES, 2**key_bits + 1), np.int32)
+        for table, mask in enumerate(self._masks):
+            keys = self._keys(self._codes, mask)
+            # The same order as a stable argsort, several times as fast.
+            self._filed[table] = np.sort(keys << 32 | np.arange(len(keys))) & 0xFFFFFFFF
+            self._starts[table, 1:] = np.bincount(keys, minlength=2**key_bits).cumsum()
+
+    def copies(self, packed: Fingerprint, before: int) -> Iterator[int]:
+        """Yield the images, among the first `before`, that are copies of this one."""
+        plain = landmarks(packed)
+        found: set[int] = set()
+        for marks in plain, plain.mirrored():
+            refusals = 0
+            for image in self._proposals(marks, before):
+                if image in found:
+                    continue
+                other = self._fingerprints[image]
+                if np.array_equal(packed, other) or _same_tissue(marks, landmarks(other)):
+                    found.add(image)
+                    yield image
+                elif (refusals := refusals + 1) == _MOST_REFUSALS:
+                    break
+
+    def _keys(self, codes: NDArray[np.uint64], masks: NDArray[np.uint64]) -> NDArray[np.int64]:
+        """Gather the masked bits into a key, by Fibonacci hashing."""
+        return ((codes & masks) * np.uint64(0x9E3779B97F4A7C15) >> self._shift).astype(np.int64)
+
+    def _proposals(self, marks: Landmarks, before: int) -> list[int]:
+        """List the images that have several of these landmarks, the likeliest first."""
+        keys, tables = self._keys(marks.codes, self._masks), np.arange(_TABLES)[:, None]
+        starts = self._starts[tables, keys]
+        # Lettering that every image shares would otherwise make the search quadratic.
+        sizes = np.minimum(self._starts[tables, keys + 1] - starts, _MOST_PER_KEY).ravel()
+        starts = (starts + tables * len(self._codes)).ravel()
+        slots = np.repeat(starts - (sizes.cumsum() - sizes), sizes) + np.arange(sizes.sum())
+        theirs = self._filed.take(slots)
+        ours = np.repeat(np.tile(np.arange(len(marks.codes)), _TABLES), sizes)
+
+        close = np.bitwise_count(self._codes.take(theirs) ^ marks.codes[ours]) <= _VOTE_DISTANCE
+        images = self._images.take(theirs[close]).astype(np.int64)
+        ballots, _ = np.unique(images << 8 | ours[close], return_counts=True)
+        voters = ballots & 0xFF
+        images, choices, votes = np.unique(ballots >> 8, return_inverse=True, return_counts=True)
+        # A landmark that few images have says more than one that many have.
+        support = np.bincount(choices, 1 / np.bincount(voters)[voters])
+        likely = (votes >= _LEAST_VOTES) & (images < before)
+        return [int(i) for i in images[likely][np.argsort(-support[likely], kind="stable")]]
+
+
+def _same_tissue(one: Landmarks, other: Landmarks) -> bool:
+    """Say whether one shift and zoom lays enough of the landmarks on their likes."""
+    distances = np.bitwise_count(one.codes[:, None] ^ other.codes)
+    nearest, distance = distances.argmin(axis=1), distances.min(axis=1)
+    mutual = distances.argmin(axis=0)[nearest] == np.arange(len(nearest))
+    matched = np.flatnonzero(mutual & (distance <= _MATCH_DISTANCE))
+    if len(matched) < _LEAST_AGREEING:
+        return False
+    matched = matched[np.argsort(distance[matched], kind="stable")]
+    ours, theirs = one.places[:, matched], other.places[:, nearest[matched]]
+    agree = _agreeing(ours, theirs)
+    return (
+        int(agree.sum()) >= _LEAST_AGREEING
+        and _is_widespread(ours[:, agree], one.places)
+        and _is_widespread(theirs[:, agree], other.places)
+    )
+
+
+def _agreeing(ours: Floats, theirs: Floats) -> NDArray[np.bool_]:
+    """Mark the most matches that one affine map explains.
+
+    Places have shape (2, matches), the best match first. As in RANSAC, each two of the best
+    propose a shift and a zoom along each axis, and least squares refines the winner.
+    """
+    first, second = _ANCHORS
+    here, there = ours[:, first] - ours[:, second], theirs[:, first] - theirs[:, second]
+    # The constant pulls the zoom to 1 along an axis on which two anchors are too close to tell.
+    zoom = np.clip((here * there + 1e-4) / (here * here + 1e-4), 1 / _MOST_ZOOM, _MOST_ZOOM)
+    moved = (ours[:, None] - ours[:, first, None]) * zoom[..., None] + theirs[:, first, None]
+    fits = np.abs(moved - theirs[:, None]).max(axis=0) < _PLACE_TOLERANCE
+    best = fits[fits.sum(axis=1).argmax()]
+    design = np.column_stack([*ours, np.ones(len(best))])
+    affine = np.linalg.lstsq(design[best], theirs.T[best])[0]
+    return np.asarray(np.abs((design @ affine).T - theirs).max(axis=0) < _PLACE_TOLERANCE)
+
+
+def _is_widespread(agreeing: Floats, places: Floats) -> bool:
+    """Tell shared tissue from shared text, which is local, and a shared screen, which is hollow.
+
+    Both arguments have shape (2, landmarks): those of one image that agree, and all of them.
+    """
+    column, row = np.floor(agreeing * _GRID).tolist()
+    if len(set(zip(column, row, strict=True))) < _LEAST_CELLS:
+        return False
+    return _share_in_middle(agreeing) >= _LEAST_MIDDLE_RATIO * _share_in_middle(places)
+
+
+def _share_in_middle(places: Floats) -> float:
+    return np.count_nonzero(np.abs(places).max(axis=0) < 0.25) / places.shape[1]

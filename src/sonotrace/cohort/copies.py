@@ -18,9 +18,9 @@ __all__ = ["FINGERPRINT_VERSION", "Fingerprint", "find_copies", "fingerprint", "
 
 # Proposing. Each table files a landmark under some of its code's coarser, steadier bits.
 _TABLES = 6
-_STEADY_BITS = 47
+_STEADY_BITS = 37
 _MOST_PER_KEY = 128
-_VOTE_DISTANCE = 10
+_VOTE_DISTANCE = 12
 _LEAST_VOTES = 3
 _MOST_REFUSALS = 4
 
@@ -30,9 +30,9 @@ _PLACE_TOLERANCE = 0.015
 _MOST_ZOOM = 2.0
 _ANCHORS = np.triu_indices(10, 1)
 _LEAST_AGREEING = 30
-_GRID = 6
 _LEAST_CELLS = 12
-_LEAST_MIDDLE_RATIO = 0.5
+_LEAST_MIDDLE_CELLS = 8
+_LEAST_MIDDLE_RATIO = 0.6
 
 
 def find_copies(fingerprints: Sequence[Fingerprint]) -> list[tuple[int, int]]:
@@ -157,11 +157,19 @@ def _is_widespread(agreeing: Floats, places: Floats) -> bool:
 
     Both arguments have shape (2, landmarks): those of one image that agree, and all of them.
     """
-    column, row = np.floor(agreeing * _GRID).tolist()
-    if len(set(zip(column, row, strict=True))) < _LEAST_CELLS:
+    if _cells(agreeing, grid=6) < _LEAST_CELLS:
         return False
-    return _share_in_middle(agreeing) >= _LEAST_MIDDLE_RATIO * _share_in_middle(places)
+    middle = _in_middle(agreeing)
+    # Marks over the middle lower its share, and a crop leaves it few cells, so either will do.
+    return _cells(agreeing[:, middle], grid=8) >= _LEAST_MIDDLE_CELLS or bool(
+        middle.mean() >= _LEAST_MIDDLE_RATIO * _in_middle(places).mean()
+    )
 
 
-def _share_in_middle(places: Floats) -> float:
-    return np.count_nonzero(np.abs(places).max(axis=0) < 0.25) / places.shape[1]
+def _cells(places: Floats, grid: int) -> int:
+    """Count the cells that hold a landmark, of `grid` by `grid` over the image."""
+    return len(set(zip(*np.floor(places * grid).tolist(), strict=True)))
+
+
+def _in_middle(places: Floats) -> NDArray[np.bool_]:
+    return np.asarray(np.abs(places).max(axis=0) < 0.25)

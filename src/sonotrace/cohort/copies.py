@@ -28,7 +28,7 @@ _MOST_REFUSALS = 4
 _MATCH_DISTANCE = 16
 _PLACE_TOLERANCE = 0.015
 _MOST_ZOOM = 2.0
-_ANCHORS = np.triu_indices(10, 1)
+_ANCHORS = np.triu_indices(8, 1)
 _LEAST_AGREEING = 30
 _LEAST_CELLS = 12
 _LEAST_MIDDLE_CELLS = 8
@@ -104,15 +104,19 @@ class _Index:
         slots = np.repeat(starts - (sizes.cumsum() - sizes), sizes) + np.arange(sizes.sum())
         theirs = self._filed.take(slots)
         ours = np.repeat(np.tile(np.arange(len(marks.codes)), _TABLES), sizes)
+        earlier = np.flatnonzero(theirs < np.searchsorted(self._images, np.int32(before)))
+        ours, theirs = ours[earlier], theirs[earlier]
 
         close = np.bitwise_count(self._codes.take(theirs) ^ marks.codes[ours]) <= _VOTE_DISTANCE
         images = self._images.take(theirs[close]).astype(np.int64)
-        ballots, _ = np.unique(images << 8 | ours[close], return_counts=True)
+        # One vote for each landmark and image, however many tables bring them together.
+        ballots = np.sort(images << 8 | ours[close])
+        ballots = ballots[np.diff(ballots, prepend=-1) > 0]
         voters = ballots & 0xFF
         images, choices, votes = np.unique(ballots >> 8, return_inverse=True, return_counts=True)
         # A landmark that few images have says more than one that many have.
         support = np.bincount(choices, 1 / np.bincount(voters)[voters])
-        likely = (votes >= _LEAST_VOTES) & (images < before)
+        likely = votes >= _LEAST_VOTES
         return [int(i) for i in images[likely][np.argsort(-support[likely], kind="stable")]]
 
 
@@ -125,12 +129,12 @@ def _same_tissue(one: Landmarks, other: Landmarks) -> bool:
     if len(matched) < _LEAST_AGREEING:
         return False
     matched = matched[np.argsort(distance[matched], kind="stable")]
-    ours, theirs = one.places[:, matched], other.places[:, nearest[matched]]
+    ours, theirs = one.places.take(matched, axis=1), other.places.take(nearest[matched], axis=1)
     agree = _agreeing(ours, theirs)
     return (
         int(agree.sum()) >= _LEAST_AGREEING
-        and _is_widespread(ours[:, agree], one.places)
-        and _is_widespread(theirs[:, agree], other.places)
+        and _is_widespread(ours.compress(agree, axis=1), one.places)
+        and _is_widespread(theirs.compress(agree, axis=1), other.places)
     )
 
 
@@ -140,16 +144,21 @@ def _agreeing(ours: Floats, theirs: Floats) -> NDArray[np.bool_]:
     Places have shape (2, matches), the best match first. As in RANSAC, each two of the best
     propose a shift and a zoom along each axis, and least squares refines the winner.
     """
-    first, second = _ANCHORS
-    here, there = ours[:, first] - ours[:, second], theirs[:, first] - theirs[:, second]
+    # Unlike indexing, `take` and `compress` keep rows contiguous, which is far faster to reduce.
+    (start, end), (their_start, their_end) = (
+        places.take(_ANCHORS, axis=1).swapaxes(0, 1)[..., None] for places in (ours, theirs)
+    )
+    here, there = end - start, their_end - their_start
     # The constant pulls the zoom to 1 along an axis on which two anchors are too close to tell.
     zoom = np.clip((here * there + 1e-4) / (here * here + 1e-4), 1 / _MOST_ZOOM, _MOST_ZOOM)
-    moved = (ours[:, None] - ours[:, first, None]) * zoom[..., None] + theirs[:, first, None]
+    moved = ours[:, None] * zoom + (their_start - start * zoom)
     fits = np.abs(moved - theirs[:, None]).max(axis=0) < _PLACE_TOLERANCE
     best = fits[fits.sum(axis=1).argmax()]
-    design = np.column_stack([*ours, np.ones(len(best))])
-    affine = np.linalg.lstsq(design[best], theirs.T[best])[0]
-    return np.asarray(np.abs((design @ affine).T - theirs).max(axis=0) < _PLACE_TOLERANCE)
+    design = np.array([*ours, np.ones(len(best))])
+    chosen = design * best
+    # The small ridge keeps matches that lie on one line solvable.
+    affine = np.linalg.solve(chosen @ design.T + 1e-6 * np.eye(3), chosen @ theirs.T)
+    return np.asarray(np.abs(affine.T @ design - theirs).max(axis=0) < _PLACE_TOLERANCE)
 
 
 def _is_widespread(agreeing: Floats, places: Floats) -> bool:
@@ -168,7 +177,8 @@ def _is_widespread(agreeing: Floats, places: Floats) -> bool:
 
 def _cells(places: Floats, grid: int) -> int:
     """Count the cells that hold a landmark, of `grid` by `grid` over the image."""
-    return len(set(zip(*np.floor(places * grid).tolist(), strict=True)))
+    column, row = np.minimum((places + 0.5) * grid, grid - 1).astype(np.intp)
+    return int(np.count_nonzero(np.bincount(row * grid + column)))
 
 
 def _in_middle(places: Floats) -> NDArray[np.bool_]:

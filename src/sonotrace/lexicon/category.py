@@ -7,13 +7,13 @@ from sonotrace.errors import SonotraceError
 CATEGORIES = ("2", "3", "4A", "4B", "4C", "5")
 """The categories of a mass, from the least likely to be malignant to the most."""
 
-_WRITTEN = re.compile(r"(?:BI-?RADS)?(?:CATEGORY)?[:-]?(4[ABC]|[0-6])(?:\.0)?")
+_WRITTEN = re.compile(r"(?:BI-?RADS®?)?(?:CATEGORY)?[:-]?(4[ABC]|[0-6])(?:[.,]0)?")
 
 
 def read_category(text: str) -> str | None:
     """Turn "BI-RADS 4b" into "4B". None means that the text is empty."""
     compact = "".join(text.upper().split())
-    if compact in {"", "NA", "N/A"}:
+    if compact in {"", "-", "NA", "N/A", "#N/A", "NAN", "NULL", "NONE"}:
         return None
     if match := _WRITTEN.fullmatch(compact):
         return match[1]

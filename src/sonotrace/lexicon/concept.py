@@ -12,7 +12,7 @@ Levels = frozenset[str]
 """Levels of one concept that are not told apart: "one of these"."""
 
 _NOT_STATED = frozenset(
-    {"", "?", "na", "n/a", "nan", "unknown", "indefinable"}
+    {"", "?", "na", "n/a", "#n/a", "nan", "null", "unknown", "indefinable", "not reported"}
     | {"not applicable", "not available", "not mentioned", "not stated"}
 )
 
@@ -99,7 +99,9 @@ class Concept:
                 f'{self.name} "{text}" is not a BI-RADS {self.name.replace("_", " ")} term. '
                 f"Use one of {', '.join(self.levels)}, or leave the cell empty."
             )
-        return self.together(named)
+        descriptor = self.together(named)
+        vacuous = any(len(levels) == len(self.levels) for levels, _ in descriptor.shares)
+        return None if vacuous else descriptor
 
     def _one_of(self, text: str) -> Levels:
         """Return the levels that `text` allows, or none if it is not understood."""
@@ -107,6 +109,9 @@ class Concept:
         if text in self.levels:
             return frozenset({text})
         if " or " in text:
+            # "Not oval or round" can be read in two ways.
+            if text.startswith("not ") and text.split(" or ")[0] not in self.levels:
+                return frozenset()
             options = [self._one_of(option) for option in text.split(" or ")]
             return frozenset().union(*options) if all(options) else frozenset()
         if text.startswith("not ") and (excluded := self._one_of(text.removeprefix("not "))):

@@ -11,8 +11,8 @@ def _synonyms(spellings: dict[str, str]) -> dict[str, str]:
     return {other: level for level, others in spellings.items() for other in others.split(", ")}
 
 
-_ABSENT = "no, none, false, 0"
-_PRESENT = "yes, true, 1"
+_ABSENT = "no, n, none, false, 0, 0.0"
+_PRESENT = "yes, y, true, 1, 1.0"
 
 _CONCEPTS = (
     Concept(

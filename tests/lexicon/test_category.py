@@ -6,7 +6,13 @@ from sonotrace.lexicon import CATEGORIES, category_ranks, read_category
 
 @pytest.mark.parametrize(
     ("cell", "category"),
-    [("BI-RADS 4b", "4B"), ("BI-RADS® category: 4 c", "4C"), ("3.0", "3"), ("0", "0"), ("NaN", None)],
+    [
+        ("BI-RADS 4b", "4B"),
+        ("BI-RADS® category: 4 c", "4C"),
+        ("3.0", "3"),
+        ("0", "0"),
+        ("NaN", None),
+    ],
 )
 def test_spellings(cell, category):
     assert read_category(cell) == category
@@ -19,7 +25,8 @@ def test_what_is_no_category_is_refused(cell):
 
 
 @pytest.mark.parametrize(
-    ("category", "meant"), [("4", ["4A", "4B", "4C"]), ("1", ["2"]), ("0", []), ("6", []), (None, [])]
+    ("category", "meant"),
+    [("4", ["4A", "4B", "4C"]), ("1", ["2"]), ("0", []), ("6", []), (None, [])],
 )
 def test_what_a_category_may_mean(category, meant):
     assert [CATEGORIES[rank] for rank in category_ranks(category)] == meant

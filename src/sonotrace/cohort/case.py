@@ -36,6 +36,8 @@ class Case:
         birads: The radiologist's category.
         descriptors: What a radiologist said, by concept. A concept not mentioned is left out.
         phrases: The words of the report that each descriptor came from. Never logged or stored.
+        accession: The study's accession number, by which reports are joined. Never stored.
+        side: "left", "right" or "both", if known.
     """
 
     image: Path
@@ -52,6 +54,8 @@ class Case:
     birads: str | None = None
     descriptors: Mapping[str, Descriptor] = field(default_factory=dict)
     phrases: Mapping[str, str] = field(default_factory=dict, repr=False)
+    accession: str | None = field(default=None, repr=False)
+    side: str | None = None
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,10 @@
 
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, field_validator
+
+from sonotrace.cohort.columns import COLUMNS, plain
+from sonotrace.errors import SonotraceError
 
 
 class ReadOptions(BaseModel):
@@ -13,7 +16,7 @@ class ReadOptions(BaseModel):
         reports: A sheet or folder of reports to join to the images.
         label_map: A table of two columns: a sheet's word for a diagnosis, and its label.
         column: Choices such as "label=Final diagnosis". "site=" reads no column as the site.
-        sheet: The worksheets to read, where a workbook has several that would do.
+        sheet: The worksheet to read in each workbook, where several would do.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -23,3 +26,20 @@ class ReadOptions(BaseModel):
     label_map: Path | None = None
     column: tuple[str, ...] = ()
     sheet: tuple[str, ...] = ()
+
+    @field_validator("column")
+    @classmethod
+    def _name_known_columns(cls, choices: tuple[str, ...]) -> tuple[str, ...]:
+        for choice in choices:
+            name, equals, _ = choice.partition("=")
+            if not equals or plain(name) not in map(plain, COLUMNS):
+                raise SonotraceError(
+                    f'--column "{choice}" is not understood. Write --column NAME=HEADING, '
+                    f"where NAME is one of {', '.join(COLUMNS)}."
+                )
+        return choices
+
+    def headings(self, column: str) -> list[str]:
+        """Return the headings chosen for a column. An empty one means that it may go unread."""
+        choices = (choice.partition("=") for choice in self.column)
+        return [heading.strip() for name, _, heading in choices if plain(name) == plain(column)]

@@ -1,0 +1,1 @@
+"""DICOM. Imported only when a DICOM file turns up, because pydicom is slow to load."""

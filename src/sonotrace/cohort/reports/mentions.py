@@ -1,6 +1,6 @@
 """Give each feature in a sentence to the noun that it describes."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from sonotrace.cohort.reports.marks import (
     FEATURES,
@@ -77,6 +77,10 @@ def mentions(marks: list[Mark]) -> list[Mention]:
                 _hand_over(subject, mention, opener)
                 found.append(mention)
             elif mark.kind is not Kind.MASS:
+                # "An indistinct portion" casts doubt on a margin that is called circumscribed.
+                edges = (m for m in phrase if m.concept == "margin" and not m.cue)
+                if mark.text.lower().startswith(("portion", "component", "area")):
+                    subject.rest += [replace(m, stance=Stance.HEDGED) for m in edges]
                 kept = {Kind.SIDE, Kind.CLOCK, Kind.SIGN}
                 if mark.kind is Kind.AREA or (mark.kind is Kind.PART and mark.cue):
                     subject.rest += [m for m in phrase if m.kind in kept]
@@ -90,12 +94,16 @@ def _describes_another(marks: list[Mark], index: int) -> bool:
     """Say whether a feature is that of a neighbouring word: "shadowing from the scar"."""
     mark, following = marks[index], at(marks, index + 1)
     if mark.kind is Kind.TERM:
-        if following.kind is Kind.SIGN and following.concept in {"calcifications", "halo"}:
-            return following.text.lower() != "calcified"
+        listed = {Kind.COMMA, Kind.TERM} if _follows_a(marks, index) else set()
+        sign = at(marks, index + len(after(marks, index, listed | {Kind.FILLER})) + 1)
+        if sign.kind is Kind.SIGN and sign.concept in {"calcifications", "halo"}:
+            return sign.text.lower() != "calcified"
         rest = after(marks, index, FEATURES | {Kind.WORD, Kind.COMMA, Kind.SIZE, Kind.FILLER})
         head = at(marks, index + len(rest) + 1)
         return following.kind is Kind.WORD and head.kind not in NOUNS | {Kind.NAME, Kind.SIDE}
-    if mark.kind is not Kind.SIGN or mark.value == "enhancement" or mark.concept == "halo":
+    if mark.kind is not Kind.SIGN or mark.value not in {"shadowing", "present"}:
+        return False
+    if mark.concept == "halo":
         return False
     link = after(marks, index, {Kind.VERB, Kind.PRESENT, Kind.ABSENT, Kind.WORD, Kind.COLON})
     place = index + len(link) + 1
@@ -105,6 +113,11 @@ def _describes_another(marks: list[Mark], index: int) -> bool:
         return owner.kind in {Kind.THING, Kind.TISSUE}
     nearby = any(m.text.lower() in {"adjacent", "nearby"} for m in marks[max(0, index - 2) : index])
     return at(marks, place).value == "away" or nearby
+
+
+def _follows_a(marks: list[Mark], index: int) -> bool:
+    adjectives = before(marks, index, {Kind.COMMA, Kind.TERM, Kind.FILLER})
+    return at(marks, index - len(adjectives) - 1).kind is Kind.A
 
 
 def _noun_phrase(run: list[Mark], noun: Mark, subject: Mention, opener: Mark) -> list[Mark]:
@@ -146,7 +159,7 @@ def _takes_over(mention: Mention, subject: Mention, opener: Mark, following: Mar
     if noun.kind is Kind.PART:
         return following.kind in {Kind.VERB, Kind.COLON} and not attached
     if noun.stance is not Stance.AFFIRMED:
-        return noun.kind is Kind.THING and not named and not subject.all(*FEATURES)
+        return noun.kind is Kind.THING and following.kind is Kind.HAS
     if attached and (named or subject.all(*FEATURES)):
         introduced = noun.kind is Kind.THING and opener.kind is Kind.HAS
         return introduced and mention.leads_with(Kind.A) is not None
@@ -162,6 +175,7 @@ def _hand_over(subject: Mention, mention: Mention, opener: Mark) -> None:
     if subject.noun is None:
         if opener.kind is Kind.PLACE and mention.noun.kind is Kind.MASS:
             mention.rest, subject.rest = subject.rest, []  # "Shadowing behind the mass".
+            mention.renames = bool(mention.features) and not mention.leads_with(*FEATURES)
             return
     elif subject.noun.kind is Kind.MASS:
         joins = [place for place, mark in enumerate(lead) if mark.kind in {Kind.AND, Kind.COMMA}]

@@ -15,6 +15,9 @@ from sonotrace.cohort.reports.timeline import Timeline, is_sonographic
 from sonotrace.errors import SonotraceError
 from sonotrace.lexicon import CONCEPTS, Descriptor
 
+MAX_SENTENCE = 500
+"""The most marks in a sentence. The bound keeps reading linear in time; a long one has 60."""
+
 _SIDES = {"left", "right"}
 
 
@@ -40,6 +43,8 @@ def read_report(text: str, side: str | None = None) -> Report:
     roster, timeline = Roster(), Timeline()
     categories: list[tuple[str, str | None]] = []
     tagged = [(sentence, tag(sentence.text)) for sentence in sentences(text)]
+    if any(len(marks) > MAX_SENTENCE for _, marks in tagged):
+        return Report()
     title = [
         mark for sentence, marks in tagged if sentence.section is Section.TITLE for mark in marks
     ]

@@ -92,7 +92,8 @@ class Roster:
             return
         if marks[0].text.lower() in _LOCATING and self._topic:
             mass = self._topic[-1]
-            if place.side and not mass.side_stated and not self.summary:
+            unsettled = not (mass.side_stated or (mass.concepts and mass.place.side))
+            if place.side and unsettled and not self.summary:
                 mass.place = replace(mass.place, side=place.side)
         if any(mark.kind is Kind.ALL or mark.value == "all" for mark in marks):
             if self._topic != []:

@@ -45,6 +45,9 @@ def _governing_name(marks: list[Mark], index: int) -> str:
     start -= len(links)
     if links and at(marks, start - 1).kind is Kind.MASS:  # "The margins of the mass are".
         start -= len(before(marks, start, {Kind.MASS, Kind.THE}))
+    elif links and links[-1].kind is Kind.VERB:  # "The margins are indistinct and look irregular".
+        earlier = len(before(marks, start, _ADJECTIVES | {Kind.VERB, Kind.BREAK}))
+        start -= earlier if at(marks, start - earlier - 2).kind is not Kind.TERM else 0
     leader = at(marks, start - 1)
     leads = (
         leader.kind in {Kind.NAME, Kind.SIGN}

@@ -1,7 +1,6 @@
 """Undo a report's layout: hard wraps, headings, lists and forms become sentences in sections."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -55,6 +54,11 @@ _FIELD = (
     r"|vascularity|(?-i:FINDINGS|IMPRESSION|CONCLUSION|HISTORY|COMPARISON|RECOMMENDATION))"
 )
 _FIELDS = re.compile(rf"\b{_FIELD} ?[:=]", re.IGNORECASE)
+_COLUMNS = re.compile(
+    rf"^[ |]*({_FIELD}|(?:posterior )?(?:shadowing|enhancement))"
+    r"(?: {0,40}(?:\.{2,}|[\t|])[ \t]*| {2,}| (?=no *$))",
+    re.IGNORECASE | re.MULTILINE,
+)
 _LABELLED = re.compile(r"[\w/#() -]{1,32}(?::(?!\d)|=| - )")
 _BULLET = re.compile(r"(?:[-*\u2022\u00b7>]+ ?|(?P<number>\(?#?\d\d?[.)] |#\d\d?:? ))")
 _STOP = re.compile(
@@ -70,13 +74,14 @@ _UNFINISHED = re.compile(
 _UNTICKED = re.compile(r"(?:\[ ?\]|\( \)|\u2610)[^\[(\u2610-\u2612\n]{0,40}")
 _PLAIN = str.maketrans(
     {"\u2010": "-", "\u2011": "-", "\u2013": "-", "\u2014": " - ", "\u2019": "'", "\u00ad": None}
-    | {"\u200b": None, "\ufeff": None, "_": " ", "*": " "}
+    | {"\u200b": None, "\ufeff": None, "\ufb01": "fi", "\ufb02": "fl", "_": " ", "*": " "}
 )
 
 
 def sentences(text: str) -> Iterator[Sentence]:
     """Yield the report's sentences in order. A heading is a sentence of its own section."""
-    text = _UNTICKED.sub(" ", unicodedata.normalize("NFKC", text).translate(_PLAIN))
+    text = _UNTICKED.sub(" ", text.translate(_PLAIN))
+    text = _COLUMNS.sub(r"\1: ", "\n".join(text.splitlines()))
     pieces = [
         (piece, _HEADING.match(piece), opens and not place, not place)
         for line, opens in _unwrapped(text)

@@ -117,6 +117,8 @@ def _cover_phrase(marks: list[Mark], index: int) -> None:
         listed = at(run, place - 1).kind is at(run, place + 1).kind is Kind.TERM
         if mark.kind is Kind.COMMA and not listed:
             break
+        if mark.kind is Kind.AND and not listed and at(run, place + 1).kind is Kind.TERM:
+            break
         _set([mark], Stance.HEDGED)
         if mark.kind is Kind.MASS:
             break

@@ -7,6 +7,7 @@ from itertools import count
 from pathlib import Path
 
 from pydicom import Dataset, dcmread
+from pydicom.dataelem import RawDataElement
 from pydicom.sr.codedict import codes
 from pydicom.sr.coding import Code
 
@@ -101,7 +102,7 @@ def transcribe(data: bytes, path: Path) -> str:
 def _is_cut_short(document: Dataset) -> bool:
     """Half a report may have lost its second mass, and pydicom reads it without complaint."""
     content = document.get_item("ContentSequence")
-    return bool(content.is_raw and len(content.value or b"") < content.length)  # type: ignore[union-attr]
+    return isinstance(content, RawDataElement) and len(content.value or b"") < content.length
 
 
 def _code(item: Dataset, sequence: str) -> Code:

@@ -15,6 +15,7 @@ _ACOUSTIC = r"(?:(?:posterior|post\.?|distal|retro ?tumou?ral) )?(?:acoustic(?:a
 _BRIGHT = r"(?:echogenic|hyper ?echoic|hyper ?echogenic|bright)"
 _TALL, _WIDE = "(?:tall|deep|high)", "(?:wide|broad|long)"
 _THAN = "than (?:it is |they are )?"
+_EXCEEDS = "(?:exceeds|exceeding|(?:is )?greater than)(?: its| the)?"
 _SOLID = r"(?:solid(?: and |/| )(?:part(?:ly|ially) )?cystic"
 _SOLID += r"|cystic(?: and |/| )(?:part(?:ly|ially) )?solid)"
 
@@ -44,7 +45,8 @@ SIGNS = (
         ANY_POSTERIOR,
         r"(?:post(?:erior|\.)? (?:acoustic |echo )?|acoustic )"
         r"(?:features?|effects?|changes?|findings?|phenomen(?:a|on)|artifacts?|artefacts?"
-        r"|acoustics|characteristics|alterations?|pattern|behaviou?r)|posterior(?= ?[:=]| none)",
+        r"|acoustics|characteristics|alterations?|pattern|behaviou?r)"
+        r"|posterior(?= ?[:=]|\s-| none)",
     ),
     ("calcifications", "", r"(?:skin|dermal|vascular|arterial|intraductal) calcifications?"),
     (
@@ -57,7 +59,7 @@ SIGNS = (
     (
         "halo",
         "present",
-        rf"(?:(?:ill defined|indistinct|irregular),? (?:thick )?)?(?:{_BRIGHT} )?(?:halo|rind)"
+        rf"(?:{_BRIGHT} )?(?:halo|rind)"
         rf"|(?<!thin ){_BRIGHT} (?:rim|transition zone)",
     ),
     ("margin", "spiculated", r"spiculations?|spicules"),
@@ -70,13 +72,13 @@ _TERMS = (
         "orientation",
         "not parallel",
         rf"(?:taller|deeper|higher) {_THAN}{_WIDE}r?|more {_TALL} than {_WIDE}|taller than wider"
-        r"|perpendicular|vertically(?: orient(?:at)?ed)?|height (?:exceeds|greater than) width",
+        rf"|perpendicular|vertically(?: orient(?:at)?ed)?|height {_EXCEEDS} width",
     ),
     (
         "orientation",
         "parallel",
         rf"(?:wider|broader|longer) {_THAN}{_TALL}(?:er)?|more {_WIDE} than {_TALL}"
-        r"|horizontally(?: orient(?:at)?ed)?|parallels|width (?:exceeds|greater than) height",
+        rf"|horizontally(?: orient(?:at)?ed)?|parallels|width {_EXCEEDS} height",
     ),
     ("shape", "irregular", r"irregularly shaped|irreg|ir regular"),
     ("shape", "oval", r"egg shaped|elliptic|ellipsoidal"),
@@ -100,7 +102,8 @@ _TERMS = (
         "echo_pattern",
         "heterogeneous",
         r"mixed (?:internal )?(?:echogenicity|echo ?texture|echo pattern|echoes)"
-        r"|heterogene?ously|inhomogeneous|hetero ?echoic",
+        r"|heterogene?ously|inhomogeneous|hetero ?echoic"
+        r"|mixed (?:hypo|hyper|iso)(?:echoic)? and (?:hypo|hyper|iso) ?echoic",
     ),
     ("echo_pattern", "hypoechoic", r"hypo ?(?:echoic|echogenic)|echo poor|low echogenicity|hypo"),
     ("echo_pattern", "hyperechoic", r"hyper ?(?:echoic|echogenic)|hyper"),
@@ -111,14 +114,14 @@ _TERMS = (
 )
 
 NAMES = (
-    ("shape", r"(?:in )?(?:shape[ds]?|form|morphology)"),
+    ("shape", r"(?:in )?(?:shape[ds]?|form|morphology|configuration)"),
     ("margin", r"(?:in )?(?:margins?|borders?|edges?|boundar(?:y|ies))"),
     ("outline", r"(?:in )?(?:contours?|outlines?)"),
     ("orientation", r"(?:in )?(?:orientation|orient(?:at)?ed|(?:long )?axis)"),
     (
         "echo_pattern",
         r"(?:in )?(?:internal )?(?:echo ?pattern|echogenicity|echo ?texture|echo ?structure)"
-        r"|echo(?= ?:)",
+        r"|echo(?= ?:)|(?<=ous )(?:(?:internal )?(?:echoes|texture))",
     ),
 )
 

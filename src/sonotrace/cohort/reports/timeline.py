@@ -62,8 +62,11 @@ class Timeline:
             elif mark.kind in _DESCRIBING:
                 described = True
                 self.saw_other_modality |= self.away is Kind.MODALITY
-        advice = any(mark.kind is Kind.ADVICE for mark in marks)
-        if advice or (self.away is Kind.PAST and not described):
+        # Another exam holds into the next sentence only if this one began to describe it.
+        kinds = {mark.kind for mark in marks}
+        described |= self.away is Kind.MODALITY and bool(kinds & (_DESCRIBING | {Kind.HAS}))
+        passing = is_sonographic(marks[:3]) and self.away is Kind.MODALITY
+        if Kind.ADVICE in kinds or passing or not described:
             self.away = None
         return kept
 
@@ -78,7 +81,7 @@ class Timeline:
         """Act on a cue of another exam. Return an aside if it covers only the next few words."""
         cue = marks[index]
         clause = before(kept, len(kept), _CLAUSE)
-        if not any(mark.kind in _DESCRIBING for mark in clause):
+        if not any(mark.kind in _DESCRIBING | {Kind.NAME} for mark in clause):
             self.away = Kind.PAST if self.away is Kind.PAST else cue.kind
             kept.append(Mark(Kind.BREAK))
             return None
@@ -94,7 +97,8 @@ class Timeline:
                 kept.pop()
                 if mark.text.lower() == "was" and kept and kept[-1].kind in JOINS:
                     break
-            kept.extend(mark for mark in clause if mark.kind is Kind.SIDE and not narrow)
+            if not narrow:
+                kept.extend(mark for mark in clause[::-1] if mark.kind in {Kind.SIDE, Kind.NAME})
             self.saw_other_modality |= cue.kind is Kind.MODALITY
             if narrow or (
                 cue.kind is Kind.MODALITY and is_sonographic(marks[index : index + REACH])
@@ -110,6 +114,8 @@ def _ends_aside(marks: list[Mark], index: int, seen: set[Kind]) -> bool:
     mark = marks[index]
     if mark.kind is Kind.COMMA:
         return not (seen & FEATURES and at(marks, index + 1).kind in FEATURES)
+    if mark.kind is Kind.AND:
+        return at(marks, index + 1).text.lower() in {"has", "shows", "demonstrates", "contains"}
     if mark.kind is Kind.VERB:
         return bool(mark.value)
     if mark.kind is Kind.HAS:

@@ -37,7 +37,11 @@ IDIOMS = (
     (Kind.FILLER, "", rf"{_NUMBER} ?[cm]m (?:from (?:the )?(?:nipple|skin)|c?fn|deep)"),
     (Kind.SIZE, "", rf"{_NUMBER}(?: ?(?:[cm]m)? ?(?:x|\u00d7|by) ?{_NUMBER}){{0,2}} ?[cm]m"),
     (Kind.CLOCK, "", r"\d\d?(?::[03]0(?: o'? ?clock)?| ?o'? ?(?:clock|c)|h)"),
-    (Kind.FILLER, "", r"(?:probably|likely) (?:benign|malignant)|mass effect|not only"),
+    (
+        Kind.FILLER,
+        "",
+        r"(?:probably|likely) (?:benign|malignant)|mass effect|not only|could (?:see|find)",
+    ),
     (Kind.FILLER, "", rf"{ULTRASOUND} guid\w+|(?:areola|nipple)\w* complex|an? (?=lot|few)"),
     (Kind.AGAIN, "", r"(?:no|without) (?:significant |interval ){0,2}(?:change|growth)(?: in)?"),
     (Kind.FILLER, "", r"(?:to|with) the (?:overlying )?(?:skin(?: surface| line)?|chest wall)"),
@@ -70,7 +74,7 @@ IDIOMS = (
         r"|recorded|reported|described|documented|specified|applicable|characteri[sz]ed|certain)"
         rf"|not (?:well|clearly|definitely|convincingly|confidently) {_SEEN}"
         r"|(?:difficult|hard|impossible) to (?!exclude)\w+|unknown|n/a|suspected|suggested"
-        r"|questioned|doubtful|debatable)"
+        r"|questioned|doubtful|debatable)|if (?:any|present)"
         r"|(?:is|are|was|were|remains?) (?:possible|likely|probable|questionable|unlikely"
         r"|indeterminate)(?! \w)|(?:may|might|could) (?:also )?be (?:present|seen)"
         rf"|{_BE}(?:possibly|probably|likely|questionably) present"
@@ -130,6 +134,8 @@ IDIOMS = (
         r"|not (?:associated with|accompanied by|surrounded by)|negative for|w/o|without|no"
         r"(?! longer)|neither|(?:absence|lack|free|devoid) of|lacks?",
     ),
+    (Kind.IF, "", r"not (?:sure|convinced|think|believe|possible to)|unsure|doubt"),
+    (Kind.MAYBE, "", r"not (?:[a-z]+ly|quite)"),
     (Kind.NOT, "", r"not|non(?=calcified|shadowing)|un(?=calcified)|non|no longer|\w+n't|never"),
 )
 """Phrases that must be tried before the descriptors inside them."""
@@ -160,7 +166,8 @@ GRAMMAR = (
      r"(?= (?:well|circ|smooth|anechoic))"),
     (Kind.SAME, "", r"(?:consistent|compatible|in keeping) with|represent(?:s|ing)?|differential"
      r"|(?:typical|characteristic|diagnostic) (?:of|for)|(?:correspond|correlat)\w+ (?:to|with)"
-     r"|favou?r(?:s|ed|ing)?|(?:this|it|which) (?:is|was)(?= an? )|(?:biopsy )?proven"),
+     r"|favou?r(?:s|ed|ing)?|(?:this|it|which) (?:is|was)(?= an? )|(?:biopsy )?proven"
+     r"|those of|looks like"),
     (Kind.PRESENT, "", rf"{_SEEN}|yes|positive|pos"),
     (Kind.AGAIN, "", r"again|unchanged|stable|re ?demonstrat\w+|persist\w+"),
     (Kind.ADVICE, "", r"recommend\w*|advised?|follow up"),
@@ -194,6 +201,7 @@ GRAMMAR = (
      r"|few|several|multiple|punctate|coarse|tiny|fine|subtle|moderate|focal|intense"),
     (Kind.FILLER, "", r"[a-z]{3,20}ly|of|breast|solid|internal|associated|any|evidence|which|that"
      r"|overall|appearance|appearing|very|somewhat|quite|as|be|been|does|do|small|large|new"
+     r"|just|over|where|when|here|too|anterior|centered|centred|lying|sitting|position|lie"
      r"|significant|posterior|acoustic|relative|avascular|homogene?ous|otherwise|part|size|\d+"),
 )  # fmt: skip
 
@@ -201,6 +209,7 @@ PUNCTUATION = (
     (Kind.ABSENT, "", r"\([-\u2212]\)|-ve\b|(?<=\w)\s?-(?=\s?(?:[,;.]|$))"),
     (Kind.PRESENT, "", r"\(\+\)|\+ve\b|\+(?=\s?(?:[,;.]|$))"),
     (Kind.MAYBE, "", r"\+/-|±|\?(?=\w)|(?<=\s)\?(?=\s\w)"),
+    (Kind.MAYBE, "", r"(?<=[,;])\s?-(?=\s?(?:calc|micro|shadow|halo|post))"),
     (Kind.UNSURE, "", r"\(\?\)|\?"),
     (Kind.COLON, "", r"[:=]|\s-{1,2}\s"),
     (Kind.BREAK, "", r"[;|]"),

@@ -64,6 +64,9 @@ A markedly hypoechoic, non-parallel mass showing spiculation. => e:hypoechoic, o
 """
 
 FORMS = """
+Shape: oval, Microcalcifications: absent, Hyperechoic halo: absent => s:oval, c:absent, h:absent
+Shape: oval¶Internal calcifications: none¶Skin calcifications: present¶Parenchymal echo pattern: heterogeneous => s:oval, c:absent
+Previous ultrasound: oval circumscribed mass. Current: irregular mass. => s:irregular
 Shape........ oval¶Margin....... circumscribed¶Calcifications....... none => s:oval, m:circumscribed, c:absent
 Shape\toval¶Calcifications\tno¶Halo   yes¶Posterior features\tnone => s:oval, c:absent, h:present, p:none
 | Shape | oval |¶| Calcifications | none |¶| Halo | No | => s:oval, c:absent, h:absent
@@ -124,6 +127,12 @@ An oval mass. No skin thickening, duct changes or calcifications. => s:oval, c:a
 """
 
 HEDGING = """
+Round mass, margins circumscribed vs microlobulated, shadowing unlikely. => s:round
+An irregular mass that seems to shadow. Bright foci raise the possibility of calcifications. => s:irregular
+Oval mass. Calcifications were looked for and not found. => s:oval
+An oval mass with equivocal shadowing. => s:oval
+An oval mass, equivocal shadowing, no halo. => s:oval, h:absent
+An oval hypoechoic mass of uncertain nature. => s:oval, e:hypoechoic
 Oval mass; I am not sure it is circumscribed. => s:oval
 Oval mass. Shadowing, if any, is minimal. => s:oval
 An oval mass, circumscribed except for an indistinct portion. => s:oval
@@ -150,6 +159,8 @@ Irregular mass suspicious for carcinoma, with shadowing. => s:irregular, p:shado
 """
 
 DISTRACTORS = """
+Screening ultrasound in a woman with previous breast cancer. An oval mass. => s:oval
+Ultrasound in 2021 showed a round mass. It was circumscribed. Today it is irregular. => s:irregular
 Patient recalled from screening mammography. There is an oval mass. => s:oval
 Targeted US was performed for a mass seen on mammography. At 2:00 is an oval mass. => s:oval
 An oval mass with an ill-defined, thick echogenic halo. => s:oval, h:present
@@ -198,6 +209,7 @@ FINDINGS: An irregular mass.¶PATHOLOGY: Carcinoma with calcifications. => s:irr
 """
 
 SEVERAL = """
+Multiple oval masses, all parallel, none with calcifications. => s:oval, o:parallel, c:absent
 An oval hypoechoic mass at 2:00. An irregular hypoechoic mass with shadowing at 5:00. => e:hypoechoic
 An oval mass and a second, oval, anechoic mass. => s:oval
 An oval mass at 2:00 and another at 4:00. =>

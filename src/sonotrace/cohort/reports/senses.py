@@ -7,7 +7,7 @@ _SENSES = {
     "irregular": {"": "irregular", "shape": "irregular", "margin": "not circumscribed"},
     "lobulated": {"": "lobulated", "shape": "lobulated"},
     "round": {"": "round", "shape": "round"},
-    "not irregular": {"shape": "not irregular", "margin": "circumscribed"},
+    "not irregular": {"shape": "not irregular", **_CIRCUMSCRIBED},
     "smooth": _CIRCUMSCRIBED,
     "sharp": _CIRCUMSCRIBED,
     "distinct": _CIRCUMSCRIBED,

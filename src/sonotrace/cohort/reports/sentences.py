@@ -43,14 +43,17 @@ _HEADINGS = {
     "ULTRASOUND": rf"{_QUALIFIER}{ULTRASOUND}{_TAIL}",
     "SUMMARY": r"(?:(?:final|overall) )?(?:impressions?|conclusions?|summary|opinion|assessment"
     r"|imp|diagnosis)",
-    "FINDINGS": r"(?:current |today's )?findings|report|description|results?|addendum|today",
+    "FINDINGS": r"(?:current |today's )?findings|report|description|results?|addendum|today"
+    r"|current(?: exam\w*| study| ultrasound)?",
     "TITLE": r"exam(?:ination)?|study|procedure(?: reported)?|technique",
 }
 _ANY_HEADING = "|".join(f"(?P<{name}>{pattern})" for name, pattern in _HEADINGS.items())
 _HEADING = re.compile(rf"(?:{_ANY_HEADING})(?: ?:| -+ |\.?$)", re.IGNORECASE)
 _FIELD = (
-    r"(?:(?:mass|lesion) )?(?:shape|margins?|orientation|echo ?pattern|echogenicity|size|location"
-    r"|posterior(?: acoustic)?(?: features?)?|calcifications?|(?:echogenic )?(?:halo|rind)"
+    r"(?:(?:mass|lesion|internal|associated|echogenic|hyperechoic|skin|suspicious|surgical"
+    r"|background|parenchymal|tissue|node) ){0,2}"
+    r"(?:shape|margins?|orientation|echo ?pattern|echogenicity|size|location"
+    r"|posterior(?: acoustic)?(?: features?)?|calcifications?|halo|rind"
     r"|vascularity|(?-i:FINDINGS|IMPRESSION|CONCLUSION|HISTORY|COMPARISON|RECOMMENDATION))"
 )
 _FIELDS = re.compile(rf"\b{_FIELD} ?[:=]", re.IGNORECASE)
@@ -154,7 +157,8 @@ def _continues(line: str, following: str, width: int, prose: bool) -> bool:
 def _pieces(line: str) -> Iterator[str]:
     """Split a line at full stops, and before each field of a form."""
     for sentence in _STOP.split(re.sub(r"(?<=\w)- (?=\w)", "-", line)):
-        starts = [field.start() for field in _FIELDS.finditer(sentence)]
+        form = re.search("[:=]", sentence)
+        starts = [field.start() for field in _FIELDS.finditer(sentence, form.end())] if form else []
         for start, end in zip([0, *starts], [*starts, len(sentence)], strict=True):
             if piece := sentence[start:end].strip():
                 yield piece

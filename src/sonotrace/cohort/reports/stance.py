@@ -44,6 +44,8 @@ def weigh(marks: list[Mark]) -> None:
                 _hedge_alternatives(marks, index)
             case Kind.SIGN if at(marks, index + 1).kind is Kind.COLON:
                 _read_field(marks, index)
+            case Kind.SIGN if at(marks, index + 1).kind is Kind.VERB:
+                _read_predicate(marks, index)
 
 
 def _set(marks: Iterable[Mark], stance: Stance, cue: Mark | None = None) -> None:
@@ -168,6 +170,14 @@ def _hedge_alternatives(marks: list[Mark], index: int) -> None:
         for mark in (left, right):
             if mark.kind in FEATURES and mark.stance is Stance.AFFIRMED:
                 mark.stance = Stance.HEDGED
+
+
+def _read_predicate(marks: list[Mark], index: int) -> None:
+    """Doubt a sign that unknown words lead to a denial: "calcifications were sought, not found"."""
+    words = after(marks, index + 1, {Kind.WORD, Kind.IF, Kind.AND, Kind.COMMA, Kind.BREAK})
+    verdict = at(marks, index + len(words) + 2)
+    if words and verdict.kind in {Kind.ABSENT, Kind.UNSURE}:
+        _set([marks[index]], Stance.HEDGED)
 
 
 def _read_field(marks: list[Mark], index: int) -> None:

@@ -37,7 +37,8 @@ SIGNS = (
     (
         "posterior_features",
         "enhancement",
-        rf"{_ACOUSTIC}enhancement|(?:(?:increased|enhanced) )?{_ACOUSTIC}through transmission"
+        rf"{_ACOUSTIC}(?:enhancement|reinforcement)"
+        rf"|(?:(?:increased|enhanced) )?{_ACOUSTIC}through transmission"
         r"|(?:increased|enhanced) (?:sound|acoustic) transmission|enhances posteriorly|post\.? enh",
     ),
     (

@@ -60,12 +60,12 @@ class Timeline:
             elif self.away is None or (mark.kind is Kind.SIDE and self.away is Kind.MODALITY):
                 kept.append(mark)
             elif mark.kind in _DESCRIBING:
-                described = True
+                described |= mark.text.lower() not in {"cancer", "carcinoma"}
                 self.saw_other_modality |= self.away is Kind.MODALITY
         # Another exam holds into the next sentence only if this one began to describe it.
         kinds = {mark.kind for mark in marks}
         described |= self.away is Kind.MODALITY and bool(kinds & (_DESCRIBING | {Kind.HAS}))
-        passing = is_sonographic(marks[:3]) and self.away is Kind.MODALITY
+        passing = self.away is Kind.MODALITY and is_sonographic(marks[:3])
         if Kind.ADVICE in kinds or passing or not described:
             self.away = None
         return kept

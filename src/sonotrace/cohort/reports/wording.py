@@ -74,11 +74,11 @@ IDIOMS = (
         r"|recorded|reported|described|documented|specified|applicable|characteri[sz]ed|certain)"
         rf"|not (?:well|clearly|definitely|convincingly|confidently) {_SEEN}"
         r"|(?:difficult|hard|impossible) to (?!exclude)\w+|unknown|n/a|suspected|suggested"
-        r"|questioned|doubtful|debatable)|if (?:any|present)"
-        r"|(?:is|are|was|were|remains?) (?:possible|likely|probable|questionable|unlikely"
+        r"|questioned|doubtful|debatable|unlikely)|if (?:any|present)"
+        r"|(?:is|are|was|were|remains?) (?:possible|likely|probable|questionable"
         r"|indeterminate)(?! \w)|(?:may|might|could) (?:also )?be (?:present|seen)"
         rf"|{_BE}(?:possibly|probably|likely|questionably) present"
-        rf"|{_BE}(?:uncertain|unclear|equivocal)(?! whether| if| significance)",
+        rf"|{_BE}(?<!of )(?:uncertain|unclear|equivocal)(?! whether| if)",
     ),
     (
         Kind.ASIDE,
@@ -117,10 +117,11 @@ IDIOMS = (
         Kind.ABSENT,
         "",
         rf"{_BE}(?:(?:not|no longer) {_SEEN}|absent|lacking|neg(?:ative)?(?! for)|nil)"
-        r"|(?:can ?not|could not) be (?:seen|identified)|none(?! of)|(?:has |have )?resolved"
+        r"|(?:can ?not|could not) be (?:seen|identified)|(?:has |have )?resolved"
+        rf"|none(?! of| with\b| {_SHOW}\b(?! ?:))"
         r"|no(?=\s?(?:[,.;|)]|$))",
     ),
-    (Kind.NO, "all", rf"(?:neither|none)(?: {_MASS}| of (?:them|the \w+))? {_SHOW}"),
+    (Kind.NO, "all", rf"(?:neither|none)(?: {_MASS}| of (?:them|which|the \w+))? (?:{_SHOW}|with)"),
     (
         Kind.POSSIBLE,
         "list",
@@ -158,7 +159,8 @@ GRAMMAR = (
     (Kind.POSSIBLE, "", r"possible|probable|questionable|question of|suggestion of|hint of|query"
      r"|(?:suspicious|concerning|worrisome) (?:for|of)|suggest(?:ive of|ing|s)|presumed|borderline"
      rf"|(?:may|might|could)(?: also)?(?: be| {_SHOW}| represent| reflect)?|indeterminate for"
-     rf"|(?:appears?|seems?|thought|felt) to (?:be|{_SHOW}|represent)|seems?|apparent"
+     rf"|(?:appears?|seems?|thought|felt) to (?:be|{_SHOW}|represent)|(?:seems?|appears?) to|seems?"
+     r"|apparent|(?:possibility|question|concern|impression) (?:of|for)"
      r"|(?:likely|probably|possibly) (?:represent|reflect)\w*|suspicion (?:of|for)"),
     (Kind.MAYBE, "", r"possibly|probably|likely|perhaps|maybe|questionably|equivocally|apparently"
      r"|presumably|arguably|seemingly|nearly|almost|near(?= \w+echoic)|relatively|fairly|less"

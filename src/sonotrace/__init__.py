@@ -1,1 +1,51 @@
-"""Benign or malignant, from breast ultrasound, explained in BI-RADS terms."""
+"""Benign or malignant, from breast ultrasound, explained in BI-RADS terms.
+
+Names are imported on first use, so that predicting never waits for PyTorch.
+"""
+
+import os
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+# Both libraries report usage by default, and read these switches once, as they load.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+
+if TYPE_CHECKING:
+    from sonotrace.cohort.options import ReadOptions as ReadOptions
+    from sonotrace.errors import SonotraceError as SonotraceError
+    from sonotrace.inference.assessment import Assessment as Assessment
+    from sonotrace.inference.predictor import Predictor as Predictor
+    from sonotrace.jobs.check import check as check
+    from sonotrace.jobs.crossval import crossval as crossval
+    from sonotrace.jobs.demo import demo as demo
+    from sonotrace.jobs.evaluate import evaluate as evaluate
+    from sonotrace.jobs.predict import predict as predict
+    from sonotrace.jobs.train import train as train
+    from sonotrace.training.recipe import Recipe as Recipe
+
+_HOMES = {
+    "Assessment": "inference.assessment",
+    "Predictor": "inference.predictor",
+    "ReadOptions": "cohort.options",
+    "Recipe": "training.recipe",
+    "SonotraceError": "errors",
+    "check": "jobs.check",
+    "crossval": "jobs.crossval",
+    "demo": "jobs.demo",
+    "evaluate": "jobs.evaluate",
+    "predict": "jobs.predict",
+    "train": "jobs.train",
+}
+
+
+def __dir__() -> list[str]:
+    return sorted(_HOMES)
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'sonotrace' has no attribute {name!r}")
+        return getattr(import_module(f"sonotrace.{_HOMES[name]}"), name)

@@ -8,6 +8,7 @@ import uuid
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 from sonotrace.errors import SonotraceError
 
@@ -80,10 +81,15 @@ def staged_folder(out: Path) -> Iterator[Path]:
 def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
     """Write rows as they come. Text that a spreadsheet would run gains a leading apostrophe."""
     with path.open("w", newline="", encoding="utf-8", errors="backslashreplace") as file:
-        writer = csv.DictWriter(file, columns)
-        writer.writeheader()
-        for row in rows:
-            writer.writerow({column: _guarded(value) for column, value in row.items()})
+        write_rows(file, columns, rows)
+
+
+def write_rows(file: TextIO, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
+    """Do as `write_csv` does, on an open file."""
+    writer = csv.DictWriter(file, columns)
+    writer.writeheader()
+    for row in rows:
+        writer.writerow({column: _guarded(value) for column, value in row.items()})
 
 
 def unguarded(cell: str) -> str:

@@ -8,6 +8,9 @@ from pathlib import Path
 from sonotrace.imaging import Box
 from sonotrace.lexicon import Descriptor
 
+SYNTHETIC = "synthetic phantoms"
+"""The `dataset` of generated images, which marks every model and report made from them."""
+
 
 class Label(StrEnum):
     """The reference diagnosis. A normal image shows no mass."""

@@ -1,0 +1,5 @@
+"""`python -m sonotrace`."""
+
+from sonotrace.cli import main
+
+main()

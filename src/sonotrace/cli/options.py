@@ -1,0 +1,83 @@
+"""Arguments that several commands share, and the exit status that they share."""
+
+from collections.abc import Sized
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sonotrace.progress import count, log
+
+if TYPE_CHECKING:
+    from sonotrace.cohort.options import ReadOptions
+
+Data = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="DATA...",
+        help="A table, a folder with benign/ and malignant/, or a public data set as published.",
+    ),
+]
+Model = Annotated[Path, typer.Option(help="A model folder, as `sonotrace train` writes it.")]
+ReportFolder = Annotated[Path, typer.Option(help="The folder for the report and its numbers.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier output.")]
+
+_TRAINING = "Training"
+RecipeName = Annotated[
+    str, typer.Option(help="default, paper, demo, or a TOML file.", rich_help_panel=_TRAINING)
+]
+Epochs = Annotated[
+    int | None,
+    typer.Option(
+        min=1, help="Passes over the data, if not the recipe's.", rich_help_panel=_TRAINING
+    ),
+]
+Seed = Annotated[
+    int, typer.Option(min=0, help="The same seed gives the same model.", rich_help_panel=_TRAINING)
+]
+EncoderWeights = Annotated[
+    Path | None,
+    typer.Option(help="A timm weights file, in place of a download.", rich_help_panel=_TRAINING),
+]
+
+_READING = "Reading the data"
+Labels = Annotated[
+    Path | None,
+    typer.Option(help="A pathology sheet to join to a folder of DICOM.", rich_help_panel=_READING),
+]
+Reports = Annotated[
+    Path | None, typer.Option(help="A sheet or folder of reports.", rich_help_panel=_READING)
+]
+LabelMap = Annotated[
+    Path | None,
+    typer.Option(help="A table of diagnoses and their labels.", rich_help_panel=_READING),
+]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME=HEADING", help="Which column is which.", rich_help_panel=_READING),
+]
+Sheets = Annotated[
+    list[str] | None, typer.Option(help="Which worksheet to read.", rich_help_panel=_READING)
+]
+
+
+def reading(
+    labels: Labels, reports: Reports, label_map: LabelMap, column: Columns, sheet: Sheets
+) -> "ReadOptions":
+    """Gather the options that say how to read the data."""
+    from sonotrace.cohort.options import ReadOptions
+
+    return ReadOptions(
+        labels=labels,
+        reports=reports,
+        label_map=label_map,
+        column=tuple(column or ()),
+        sheet=tuple(sheet or ()),
+    )
+
+
+def finish(unreadable: Sized) -> None:
+    """End with status 1 if the job was done without some of its files."""
+    if len(unreadable):
+        log.warning("%s could not be read.", count(len(unreadable), "file"))
+        raise typer.Exit(1)

@@ -1,0 +1,39 @@
+"""`sonotrace train`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import sonotrace
+from sonotrace.cli import options
+
+
+def train(
+    data: options.Data,
+    out: Annotated[Path, typer.Option(help="The model folder to write.")],
+    hold_out_fold: Annotated[int | None, typer.Option(help="A fold to keep for evaluate.")] = None,
+    recipe: options.RecipeName = "default",
+    epochs: options.Epochs = None,
+    seed: options.Seed = 0,
+    encoder_weights: options.EncoderWeights = None,
+    labels: options.Labels = None,
+    reports: options.Reports = None,
+    label_map: options.LabelMap = None,
+    column: options.Columns = None,
+    sheet: options.Sheets = None,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Train and calibrate a model. If it is interrupted, run the same command again."""
+    trained = sonotrace.train(
+        data,
+        out,
+        recipe=recipe,
+        epochs=epochs,
+        seed=seed,
+        hold_out_fold=hold_out_fold,
+        encoder_weights=encoder_weights,
+        options=options.reading(labels, reports, label_map, column, sheet),
+        overwrite=overwrite,
+    )
+    options.finish(trained.unreadable)

@@ -1,0 +1,1 @@
+"""The model folder, its runtime and the predictor. Nothing here imports PyTorch."""

@@ -1,0 +1,162 @@
+"""`model.json`: everything about a model but its weights."""
+
+import json
+import math
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    JsonValue,
+    ValidationError,
+    model_validator,
+)
+
+from sonotrace.errors import SonotraceError
+from sonotrace.lexicon import CONCEPTS, Levels
+
+FORMAT = 1
+CARD = "model.json"
+GRAPH = "model.onnx"
+WEIGHTS = "weights.safetensors"
+FINGERPRINTS = "fingerprints.safetensors"
+MODEL_FILES = (CARD, GRAPH, WEIGHTS, FINGERPRINTS)
+
+NOTICE = "For research only. Not a medical device."
+
+
+class Frozen(BaseModel):
+    """Settings that are checked once and never change."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class LearnedConcept(Frozen):
+    """A concept as far as the model's teachers could tell its levels apart.
+
+    Attributes:
+        name: The concept.
+        levels: The model's levels, lowest risk first. Each is one or more of the lexicon's.
+        reported: How many training images had it from a radiologist.
+        measured: How many had it measured from an outline.
+        weight: What the classifier's logit gains as the score goes from 0 to 1.
+        typical: The mean score on the calibration images.
+    """
+
+    name: str
+    levels: tuple[tuple[str, ...], ...] = Field(min_length=2)
+    reported: int = 0
+    measured: int = 0
+    weight: float = Field(default=0, ge=0)
+    typical: float = 0
+
+    @model_validator(mode="after")
+    def _in_lexicon(self) -> Self:
+        known = CONCEPTS[self.name].levels if self.name in CONCEPTS else ()
+        if not all(level in known for group in self.levels for level in group):
+            raise ValueError(f"{self.name} has levels that are not in the lexicon")
+        return self
+
+    @cached_property
+    def words(self) -> tuple[str, ...]:
+        """The name shown for each level."""
+        return tuple(CONCEPTS[self.name].spell(frozenset(group)) for group in self.levels)
+
+    @cached_property
+    def risks(self) -> tuple[float, ...]:
+        """Each level's place in the risk order, from 0 to 1."""
+        ranks = [CONCEPTS[self.name].rank(group[0]) for group in self.levels]
+        tiers = sorted(set(ranks))
+        return tuple(tiers.index(rank) / (len(tiers) - 1) for rank in ranks)
+
+    def allowed_by(self, levels: Levels) -> NDArray[np.bool_]:
+        """Say which of the model's levels a teacher's "one of these" leaves possible."""
+        return np.array([not levels.isdisjoint(group) for group in self.levels])
+
+
+class Preprocessing(Frozen):
+    """How a scan becomes the network's input.
+
+    Attributes:
+        side: The side of a view, in pixels.
+        zoom: The side of a close view, in sizes of the mass. None reads the whole image.
+    """
+
+    side: int = Field(gt=0)
+    zoom: float | None = Field(gt=0)
+
+
+class Calibration(Frozen):
+    """The affine map from the classifier's logit to a probability."""
+
+    slope: float = Field(default=1, gt=0)
+    intercept: float = 0
+
+    def probability(self, logit: float) -> float:
+        return (1 + math.tanh((self.slope * logit + self.intercept) / 2)) / 2
+
+
+class Tally(Frozen):
+    """How much data there was."""
+
+    patients: int
+    benign: int
+    malignant: int
+
+
+class TrainingSummary(Frozen):
+    """What the model learned from. It names no patient, file or folder."""
+
+    seed: int
+    steps: int
+    held_out_fold: int | None
+    weights: Tally
+    calibration: Tally
+    notes: tuple[str, ...]
+
+
+class ModelCard(Frozen):
+    """The description of a model.
+
+    Attributes:
+        id: Ties the card to its graph, and to the list of patients beside the folder.
+        concepts: The lexicon as learned. Empty for a plain encoder.
+        threshold: A probability at or above this is suspicious.
+    """
+
+    format: int = FORMAT
+    notice: str = NOTICE
+    id: str
+    recipe: dict[str, JsonValue]
+    preprocessing: Preprocessing
+    concepts: tuple[LearnedConcept, ...]
+    calibration: Calibration = Calibration()
+    threshold: float = Field(default=0.5, ge=0, le=1)
+    training: TrainingSummary
+
+    def write(self, folder: Path) -> None:
+        (folder / CARD).write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        path = folder / CARD
+        if not path.is_file():
+            raise SonotraceError(
+                f"{folder} is not a model folder: it has no {CARD}. "
+                "Give --model the folder that `sonotrace train` wrote."
+            )
+        try:
+            fields = json.loads(path.read_bytes())
+            if fields["format"] != FORMAT:
+                raise SonotraceError(
+                    f"{path} is in format {fields['format']}, and this sonotrace reads format "
+                    f"{FORMAT}. Upgrade sonotrace."
+                )
+            return cls.model_validate(fields)
+        except (ValidationError, ValueError, KeyError, TypeError) as error:
+            raise SonotraceError(f"{path} is damaged. Restore it, or train again.") from error

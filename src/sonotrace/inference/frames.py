@@ -1,0 +1,52 @@
+"""One answer for a file that has several panes or frames."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from sonotrace.inference.assessment import Assessment, Status
+
+MOST_FRAMES = 24
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """One pane's assessment, and how clearly the locator saw a mass there, from 0 to 1."""
+
+    frame: int
+    frames: int
+    assessment: Assessment
+    clarity: float = 0
+
+
+def combine(sightings: Sequence[Sighting]) -> Assessment:
+    """Choose the sighting that speaks for the file, and say in its note how it was chosen.
+
+    Panes may show different masses, so the most suspicious one speaks for its frame. Frames show
+    one mass many times, and their maximum would only grow with the length of the loop: the
+    median of the clearer half speaks for the file.
+    """
+    by_frame = [list(panes) for _, panes in groupby(sightings, key=lambda seen: seen.frame)]
+    frames = [max(panes, key=_suspicion) for panes in by_frame]
+    answered = [seen for seen in frames if seen.assessment.status is Status.OK]
+    if not answered:
+        return sightings[0].assessment
+    least = sorted(seen.clarity for seen in answered)[len(answered) // 2]
+    clear = sorted((seen for seen in answered if seen.clarity >= least), key=_suspicion)
+    chosen = clear[len(clear) // 2]
+    notes = []
+    if (panes := sum(seen.frame == chosen.frame for seen in sightings)) > 1:
+        notes.append(f"the most suspicious of {panes} panes")
+    if chosen.frames > 1:
+        notes.append(
+            f"frame {chosen.frame + 1} of {chosen.frames}, the median of the {len(clear)} "
+            f"clearest among {len(frames)} assessed; the probability is calibrated for stills, "
+            "not for cine loops"
+        )
+    frame = chosen.frame if chosen.frames > 1 else None
+    return replace(chosen.assessment, note="; ".join(notes), frame=frame)
+
+
+def _suspicion(sighting: Sighting) -> float:
+    logit = sighting.assessment.logit
+    return float("-inf") if logit is None else logit

@@ -1,0 +1,110 @@
+"""The record of what a model learned or was calibrated from, so that it is never scored on it.
+
+Fingerprints of the images travel inside the model folder. The list of patients is kept beside
+it, because a model folder gets shared.
+"""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+from pydantic import ValidationError
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save
+
+from sonotrace.cohort.case import Case
+from sonotrace.cohort.copies import FINGERPRINT_VERSION, Fingerprint, has_copy
+from sonotrace.cohort.loading import LoadedCohort
+from sonotrace.errors import SonotraceError
+from sonotrace.inference.card import FINGERPRINTS, Frozen, ModelCard
+from sonotrace.progress import count, log
+
+_KEY = f"version_{FINGERPRINT_VERSION}"
+
+
+class _PatientList(Frozen):
+    """Digests of patient ids, under the digest of their data set."""
+
+    format: int = 1
+    notice: str = "Derived from patient ids. Keep this with the patient data; do not share it."
+    model: str
+    datasets: dict[str, list[str]]
+
+
+def patient_list_path(model: Path) -> Path:
+    """Return where the list of a model folder's patients lies."""
+    model = model.resolve()
+    return model.with_name(f"{model.name}.patients.json")
+
+
+def write_fingerprints(folder: Path, fingerprints: Sequence[Fingerprint]) -> None:
+    """Store fingerprints, sorted so that their order tells nothing."""
+    (folder / FINGERPRINTS).write_bytes(save({_KEY: np.stack(sorted(fingerprints, key=bytes))}))
+
+
+def write_patient_list(path: Path, card: ModelCard, cases: Iterable[Case]) -> None:
+    """Store which patients a model has seen."""
+    datasets: dict[str, set[str]] = {}
+    for case in cases:
+        if case.patient is not None:
+            patients = datasets.setdefault(_digest(card, case.dataset), set())
+            patients.add(_digest(card, case.patient))
+    listed = {dataset: sorted(patients) for dataset, patients in datasets.items()}
+    path.write_text(_PatientList(model=card.id, datasets=listed).model_dump_json(indent=2))
+
+
+def seen_cases(model: Path, card: ModelCard, cohort: LoadedCohort) -> tuple[set[Case], set[Case]]:
+    """Return the cases whose image the model has seen, and those patients' other cases."""
+    try:
+        known = list(load_file(model / FINGERPRINTS)[_KEY])
+    except (OSError, SafetensorError, KeyError) as error:
+        raise SonotraceError(
+            f"{model / FINGERPRINTS} is missing or damaged, so training images cannot be kept "
+            "out of the score. Restore it, or train again."
+        ) from error
+    matches = has_copy(list(cohort.fingerprints.values()), known)
+    images = {case for case, match in zip(cohort.fingerprints, matches, strict=True) if match}
+    groups = {case.group for case in images | _listed_cases(model, card, cohort.cases, images)}
+    return images, {case for case in cohort.cases if case.group in groups} - images
+
+
+def _listed_cases(
+    model: Path, card: ModelCard, cases: Sequence[Case], seen_images: set[Case]
+) -> set[Case]:
+    listed = {key: set(patients) for key, patients in _read_list(model, card).items()}
+    namesakes = {
+        (case, key)
+        for case in cases
+        for key, patients in listed.items()
+        if case.patient is not None and _digest(card, case.patient) in patients
+    }
+    # A data set that has moved is still known by a seen image under its old patient id.
+    same = {(case.dataset, key) for case, key in namesakes if case in seen_images}
+    same |= {(case.dataset, _digest(card, case.dataset)) for case in cases}
+    found = {case for case, key in namesakes if (case.dataset, key) in same}
+    if others := {case for case, _ in namesakes} - found:
+        log.warning(
+            "%s share a patient id with training data from another data set, and count as other "
+            "patients. If they are the same people, give both tables one `dataset` column value.",
+            count(len(others), "image"),
+        )
+    return found
+
+
+def _read_list(model: Path, card: ModelCard) -> dict[str, list[str]]:
+    path = patient_list_path(model)
+    if not path.exists():
+        log.warning("Without %s, training patients are recognised only by their images.", path)
+        return {}
+    try:
+        listed = _PatientList.model_validate_json(path.read_bytes())
+    except ValidationError as error:
+        raise SonotraceError(f"{path} is damaged. Restore it, or remove it.") from error
+    if listed.model != card.id:
+        raise SonotraceError(f"{path} belongs to another model. Restore it, or remove it.")
+    return listed.datasets
+
+
+def _digest(card: ModelCard, text: str) -> str:
+    return hashlib.sha256(f"{card.id}:{text!a}".encode()).hexdigest()[:24]

@@ -1,0 +1,91 @@
+"""`sonotrace evaluate`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from sonotrace.cohort.case import Case
+from sonotrace.cohort.options import ReadOptions
+from sonotrace.cohort.splits import split_fold
+from sonotrace.errors import SonotraceError
+from sonotrace.evaluation.metrics import Metrics
+from sonotrace.evaluation.report import REPORT_FILES, write_report
+from sonotrace.evaluation.scored import Run, Scored
+from sonotrace.inference.assessment import Status
+from sonotrace.inference.predictor import Predictor
+from sonotrace.inference.seen import seen_cases
+from sonotrace.jobs.intake import take_in
+from sonotrace.jobs.paths import AnyPath, Paths
+from sonotrace.progress import count, log, track
+from sonotrace.storage import claim_folder, staged_folder
+
+
+@dataclass(frozen=True)
+class Evaluated:
+    """A written report, its numbers, and the files that could not be read."""
+
+    folder: Path
+    metrics: Metrics
+    unreadable: tuple[Path, ...]
+
+
+def evaluate(
+    data: Paths,
+    model: AnyPath,
+    out: AnyPath,
+    *,
+    fold: int | None = None,
+    options: ReadOptions | None = None,
+    overwrite: bool = False,
+) -> Evaluated:
+    """Score a model on labelled images, leaving out any patient that it has seen.
+
+    Args:
+        data: One or more data sets.
+        model: A model folder.
+        out: The folder for `metrics.json`, `predictions.csv` and `report.html`.
+        fold: Score only this fold.
+        options: How to read the data.
+        overwrite: Whether a report at `out` may be replaced.
+    """
+    out = Path(out)
+    claim_folder(out, REPORT_FILES, overwrite=overwrite)
+    predictor = Predictor(model)
+    cohort = take_in(data, options, keep_examples=False)
+    cases = cohort.cases if fold is None else split_fold(cohort.cases, fold)[1]
+    images, patients = seen_cases(Path(model), predictor.card, cohort)
+    seen = {
+        "learned or calibrated from": len(images.intersection(cases)),
+        "of a patient that the model has seen": len(patients.intersection(cases)),
+    }
+    for reason, number in seen.items():
+        if number:
+            log.warning("Leaving out %s %s.", count(number, "image"), reason)
+    unseen = [case for case in cases if case not in images and case not in patients]
+    if not unseen:
+        raise SonotraceError(
+            "The model has seen every one of these patients, so none can be scored. Evaluate on "
+            "other data, train with --hold-out-fold, or use `sonotrace crossval`."
+        )
+    left_out = {"in another fold": len(cohort.cases) - len(cases), **seen}
+    return publish(Run(score(predictor, unseen), left_out), out)
+
+
+def score(
+    predictor: Predictor, cases: Sequence[Case], fold: int | None = None
+) -> tuple[Scored, ...]:
+    """Assess cases from their images alone."""
+    answers = track(predictor.assess_all(case.image for case in cases), "Assessing", len(cases))
+    return tuple(Scored(case, answer, fold) for case, answer in zip(cases, answers, strict=True))
+
+
+def publish(run: Run, out: Path) -> Evaluated:
+    """Write a run's report."""
+    lost = [scored for scored in run.scored if scored.answer.status is Status.UNREADABLE]
+    if len(lost) == len(run.scored):
+        raise SonotraceError(f"No image could be read. {lost[0].case.image}: {lost[0].answer.note}")
+    with staged_folder(out) as folder:
+        metrics = write_report(run, folder)
+    log.info("%s", metrics.headline())
+    log.info("Wrote %s.", out / "report.html")
+    return Evaluated(out, metrics, tuple(scored.case.image for scored in lost))

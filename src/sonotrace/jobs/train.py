@@ -1,0 +1,72 @@
+"""`sonotrace train`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from sonotrace.cohort.options import ReadOptions
+from sonotrace.inference.card import MODEL_FILES, ModelCard
+from sonotrace.inference.seen import patient_list_path, write_patient_list
+from sonotrace.jobs.intake import take_in, unreadable_files
+from sonotrace.jobs.paths import AnyPath, Paths
+from sonotrace.progress import log
+from sonotrace.storage import claim_file, claim_folder, staged_file, staged_folder
+from sonotrace.training.fit import fit, write_model
+from sonotrace.training.plan import Plan, make_plan
+from sonotrace.training.recipe import Recipe, read_recipe
+
+
+@dataclass(frozen=True)
+class Trained:
+    """A new model, and the files that training had to do without."""
+
+    folder: Path
+    card: ModelCard
+    unreadable: tuple[Path, ...]
+
+
+def train(
+    data: Paths,
+    out: AnyPath,
+    *,
+    recipe: Recipe | AnyPath = "default",
+    epochs: int | None = None,
+    seed: int = 0,
+    hold_out_fold: int | None = None,
+    encoder_weights: AnyPath | None = None,
+    options: ReadOptions | None = None,
+    overwrite: bool = False,
+) -> Trained:
+    """Train and calibrate a model. After an interruption, the same call continues.
+
+    Args:
+        data: One or more data sets: public folders, class folders or tables.
+        out: The model folder to write.
+        recipe: A recipe, its name, or a TOML file.
+        epochs: Passes over the data, in place of the recipe's.
+        seed: The same seed and data give the same model.
+        hold_out_fold: A fold to leave out, for `evaluate`.
+        encoder_weights: A timm weights file, in place of a download.
+        options: How to read the data.
+        overwrite: Whether a model at `out` may be replaced.
+    """
+    out = Path(out)
+    chosen = read_recipe(recipe, epochs, encoder_weights)
+    claim_folder(out, MODEL_FILES, overwrite=overwrite)
+    claim_file(patient_list_path(out), overwrite=overwrite)
+    cohort = take_in(data, options, keep_examples=True)
+    card = carry_out(make_plan(cohort, chosen, seed, hold_out_fold), out, overwrite=overwrite)
+    log.info("Wrote %s. Its threshold is %.3f.", out, card.threshold)
+    return Trained(out, card, unreadable_files(cohort.findings))
+
+
+def carry_out(plan: Plan, out: Path, *, overwrite: bool) -> ModelCard:
+    """Train to a plan, and write the model folder with its list of patients beside it."""
+    checkpoint = out.resolve().with_name(f"{out.resolve().name}.{plan.key}.checkpoint")
+    network = fit(plan, checkpoint)
+    # Training is long enough for something else to have been put there.
+    claim_folder(out, MODEL_FILES, overwrite=overwrite)
+    with staged_file(patient_list_path(out)) as patients, staged_folder(out) as folder:
+        card = write_model(network, plan, folder)
+        write_patient_list(patients, card, plan.seen)
+    checkpoint.unlink(missing_ok=True)
+    return card

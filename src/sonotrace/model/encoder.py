@@ -1,0 +1,85 @@
+"""`f`: any timm model, turned into one summary vector and a grid of local features."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import timm
+import torch
+from torch import Tensor, nn
+
+from sonotrace.errors import SonotraceError
+
+
+@dataclass(frozen=True)
+class Features:
+    """`z`.
+
+    Attributes:
+        summary: Shape (batch, width).
+        grid: Shape (batch, cells, width): a square, row by row.
+    """
+
+    summary: Tensor
+    grid: Tensor
+
+
+class Encoder(nn.Module):
+    """Takes views, shape (batch, 1, side, side), on any scale of brightness."""
+
+    def __init__(
+        self, name: str, side: int, options: Mapping[str, object], weights: Path | bool
+    ) -> None:
+        """Build a timm model with weights from a file, from the hub (True) or none (False)."""
+        super().__init__()
+        self.backbone: Any = _backbone(name, side, options, weights)
+        self.width: int = self.backbone.num_features
+
+    def forward(self, views: Tensor) -> Features:
+        centred = views - views.mean((2, 3), keepdim=True)
+        spread = centred.square().mean((2, 3), keepdim=True).sqrt()
+        features = self.backbone.forward_features(centred / (spread + 1e-3)).float()
+        if features.ndim == 3:
+            prefix = self.backbone.num_prefix_tokens
+            grid = features[:, prefix:]
+            return Features(features[:, 0] + grid.mean(1) if prefix else grid.mean(1), grid)
+        channels_last = getattr(self.backbone, "output_fmt", "") == "NHWC"
+        grid = (features if channels_last else features.permute(0, 2, 3, 1)).flatten(1, 2)
+        return Features(grid.mean(1), grid)
+
+
+def _backbone(
+    name: str, side: int, options: Mapping[str, object], weights: Path | bool
+) -> nn.Module:
+    if isinstance(weights, Path) and not weights.is_file():
+        raise SonotraceError(
+            f"{weights} is not a file. Give --encoder-weights a timm weights file."
+        )
+    try:
+        published = timm.models.get_pretrained_cfg(name, allow_unregistered=False)
+    except RuntimeError as error:
+        raise SonotraceError(
+            f'The encoder "{name}" is not a timm model. `timm.list_pretrained()` lists them.'
+        ) from error
+    arguments: dict[str, Any] = dict(options)
+    if published and published.fixed_input_size:
+        arguments["img_size"] = side
+    if isinstance(weights, Path):
+        arguments["pretrained_cfg_overlay"] = {"file": str(weights)}
+    # On a CPU, in bf16, plain attention is about a quarter faster than the fused kernel.
+    timm.layers.set_fused_attn(torch.cuda.is_available())
+    try:
+        return timm.create_model(name, bool(weights), in_chans=1, num_classes=0, **arguments)
+    except Exception as error:  # The hub, the file and the options each fail in their own ways.
+        if isinstance(weights, Path):
+            problem = f"{weights} does not hold the weights of {name}. Give the file from its page."
+        elif weights and not isinstance(error, TypeError):
+            problem = (
+                f"The weights of {name} could not be fetched. On a machine with a network, "
+                f"download model.safetensors from https://huggingface.co/timm/{name} and give "
+                "it as --encoder-weights."
+            )
+        else:
+            problem = f"{name} cannot be built with the recipe's encoder_options: {error}"
+        raise SonotraceError(problem) from error

@@ -1,0 +1,1 @@
+"""Recipes, teachers, the objective, the loop and calibration."""

@@ -1,0 +1,89 @@
+"""From a plan to the files of a model."""
+
+import hashlib
+from pathlib import Path
+
+import torch
+
+from sonotrace.cohort.case import Label
+from sonotrace.imaging.view import view, whole_window
+from sonotrace.inference.card import GRAPH, WEIGHTS, ModelCard
+from sonotrace.inference.predictor import Predictor
+from sonotrace.inference.seen import write_fingerprints
+from sonotrace.lexicon import CONCEPTS
+from sonotrace.model.encoder import Encoder
+from sonotrace.model.export import export_graph
+from sonotrace.model.network import Network
+from sonotrace.model.plain import Plain
+from sonotrace.model.trace import Trace
+from sonotrace.progress import count, log, track
+from sonotrace.training.batches import Course
+from sonotrace.training.calibration import calibrated
+from sonotrace.training.checkpoint import save_tensors
+from sonotrace.training.loop import run_course
+from sonotrace.training.plan import Plan
+
+
+def build_network(course: Course) -> Network:
+    """Return the untrained network that a course calls for."""
+    recipe = course.recipe
+    torch.manual_seed(course.seed)
+    weights = recipe.encoder_weights or recipe.pretrained
+    encoder = Encoder(recipe.encoder, recipe.side, recipe.encoder_options, weights)
+    head = (
+        Trace(encoder.width, course.concepts, recipe.editor)
+        if course.concepts
+        else Plain(encoder.width)
+    )
+    return Network(encoder, head, locates=course.preprocessing.zoom is not None)
+
+
+def fit(plan: Plan, checkpoint: Path) -> Network:
+    """Say what will be learned, and learn it."""
+    course = plan.course
+    log.info(
+        "Learning from %s, with %s of other patients set aside to calibrate.",
+        count(len(course.cases), "image"),
+        len(plan.calibration_cases),
+    )
+    for concept in course.concepts:
+        log.info(
+            "  %s (%s): %d from reports, %d measured from outlines",
+            *(concept.name, " | ".join(concept.words), concept.reported, concept.measured),
+        )
+    if course.concepts and (untaught := CONCEPTS.keys() - {c.name for c in course.concepts}):
+        log.info("  left out for want of a teacher: %s", ", ".join(sorted(untaught)))
+    if normal := sum(case.label is Label.NORMAL for case in plan.cohort.cases):
+        log.info("Not learning from %s, with no mass to describe.", count(normal, "normal image"))
+    for note in plan.notes:
+        log.warning("%s", note)
+    network = build_network(course)
+    run_course(network, course, checkpoint)
+    return network
+
+
+def write_model(network: Network, plan: Plan, folder: Path) -> ModelCard:
+    """Export a trained network, and calibrate the exported graph, since that is what predicts."""
+    log.info("Exporting.")
+    save_tensors(folder / WEIGHTS, network.state_dict())
+    model_id = hashlib.sha256((folder / WEIGHTS).read_bytes()).hexdigest()[:16]
+    pixels = plan.course.examples[0].pixels
+    sample = view(pixels, whole_window(pixels), plan.course.preprocessing.side)
+    export_graph(network, folder / GRAPH, model_id, sample)
+    weights = network.head.classify.weights.tolist() if isinstance(network.head, Trace) else []
+    card = plan.card(model_id, weights)
+    card.write(folder)
+
+    cases = plan.calibration_cases
+    answers = Predictor(folder).assess_all(case.image for case in cases)
+    card = calibrated(
+        card,
+        list(track(answers, "Calibrating", len(cases))),
+        [case.label is Label.MALIGNANT for case in cases],
+        plan.course.recipe.sensitivity,
+    )
+    for note in card.training.notes[len(plan.notes) :]:
+        log.warning("%s", note)
+    card.write(folder)
+    write_fingerprints(folder, [plan.cohort.fingerprints[case] for case in plan.seen])
+    return card

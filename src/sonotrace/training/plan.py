@@ -1,0 +1,145 @@
+"""Fitting a recipe to what a cohort can teach, and saying where it had to give way."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from sonotrace.cohort.case import SYNTHETIC, Case, Label
+from sonotrace.cohort.loading import LoadedCohort
+from sonotrace.cohort.outlines import measured_descriptors
+from sonotrace.cohort.splits import split_calibration, split_fold
+from sonotrace.inference.card import (
+    LearnedConcept,
+    ModelCard,
+    Preprocessing,
+    Tally,
+    TrainingSummary,
+)
+from sonotrace.lexicon import Descriptor
+from sonotrace.parallel import in_parallel
+from sonotrace.progress import count, log
+from sonotrace.training.batches import Course
+from sonotrace.training.recipe import Recipe
+from sonotrace.training.teacher import appoint_teacher
+from sonotrace.training.vocabulary import LEAST_PATIENTS
+
+# Only marked images give close views, and the diagnosis is made from those.
+_LEAST_MARKED_SHARE = 1 / 3
+
+
+@dataclass(frozen=True)
+class Plan:
+    """One model's training, settled before it starts."""
+
+    cohort: LoadedCohort
+    course: Course
+    calibration_cases: Sequence[Case]
+    held_out_fold: int | None
+    notes: tuple[str, ...]
+
+    @property
+    def seen(self) -> list[Case]:
+        """The cases on which this model must never be scored."""
+        return [*self.course.cases, *self.calibration_cases]
+
+    @cached_property
+    def key(self) -> str:
+        """A digest of the settings and the data: equal keys give the same model."""
+        course = self.course
+        settings = course.recipe, course.seed, self.held_out_fold, len(course.cases)
+        digest = hashlib.sha256(repr(settings).encode())
+        for targets in (course.teacher.sets, course.teacher.weights, course.categories):
+            digest.update(targets.numpy().tobytes())
+        for case in self.seen:
+            example = self.cohort.examples[case]
+            digest.update(f"{case.label}{example.box}".encode() + example.pixels.tobytes())
+            if example.packed_outline is not None:
+                digest.update(example.packed_outline.tobytes())
+        return digest.hexdigest()[:16]
+
+    def card(self, model_id: str, weights: Sequence[float]) -> ModelCard:
+        """Describe the trained model, before calibration, given its classifier's weights."""
+        course = self.course
+        return ModelCard(
+            id=model_id,
+            recipe=course.recipe.model_dump(mode="json"),
+            preprocessing=course.preprocessing,
+            concepts=tuple(
+                concept.model_copy(update={"weight": weight})
+                for concept, weight in zip(course.concepts, weights, strict=True)
+            ),
+            training=TrainingSummary(
+                seed=course.seed,
+                steps=course.steps,
+                held_out_fold=self.held_out_fold,
+                weights=_tally(course.cases),
+                calibration=_tally(self.calibration_cases),
+                notes=self.notes,
+            ),
+        )
+
+
+def make_plan(cohort: LoadedCohort, recipe: Recipe, seed: int, hold_out_fold: int | None) -> Plan:
+    """Split the cohort, appoint the teacher and choose the views."""
+    usable = _usable_cases(cohort, hold_out_fold)
+    cases, calibration_cases = split_calibration(usable, recipe.calibration_share, seed)
+    examples = [cohort.examples[case] for case in cases]
+    notes = []
+    if any(case.dataset == SYNTHETIC for case in cases):
+        notes.append("This model learned from synthetic phantoms. Do not use it on real scans.")
+
+    marked = [case for case in cases if cohort.examples[case].box]
+    can_locate = len({case.group for case in marked}) >= LEAST_PATIENTS and len(
+        marked
+    ) >= _LEAST_MARKED_SHARE * len(cases)
+    if recipe.locate and not can_locate:
+        notes.append(
+            f"{len(marked) or 'None'} of {count(len(cases), 'training image')} have outlines, "
+            "too few to learn to locate, so the model reads the whole image."
+        )
+    zoom = recipe.zoom if recipe.locate and can_locate else None
+
+    def lesson(case: Case) -> Mapping[str, Descriptor]:
+        if recipe.method == "plain":
+            return {}
+        example = cohort.examples[case]
+        outline = example.outline if recipe.measure_outlines else None
+        measured = {} if outline is None else measured_descriptors(example.pixels, outline)
+        return {**measured, **case.descriptors}
+
+    concepts, teacher = appoint_teacher(cases, list(in_parallel(lesson, cases)))
+    notes += _teacher_notes(concepts, recipe)
+    course = Course(
+        cases, examples, concepts, teacher, Preprocessing(side=recipe.side, zoom=zoom), recipe, seed
+    )
+    return Plan(cohort, course, calibration_cases, hold_out_fold, tuple(notes))
+
+
+def _usable_cases(cohort: LoadedCohort, hold_out_fold: int | None) -> list[Case]:
+    cases = list(cohort.cases)
+    if hold_out_fold is not None:
+        cases, held_out = split_fold(cases, hold_out_fold)
+        if linked := len(cohort.cases) - len(cases) - len(held_out):
+            log.info(
+                "Fold %d shares patients or scans with %s elsewhere, also kept from its training.",
+                *(hold_out_fold, count(linked, "image")),
+            )
+    return [case for case in cases if case in cohort.examples and case.label is not Label.NORMAL]
+
+
+def _teacher_notes(concepts: Sequence[LearnedConcept], recipe: Recipe) -> list[str]:
+    if recipe.method == "plain":
+        return ["The recipe asks for a plain encoder, which shows no concepts."]
+    if not concepts:
+        return [
+            f"There is no teacher: no concept has {LEAST_PATIENTS} patients at each of two levels, "
+            "in reports or measured from outlines. This is a plain encoder, and shows no concepts."
+        ]
+    return []
+
+
+def _tally(cases: Sequence[Case]) -> Tally:
+    malignant = sum(case.label is Label.MALIGNANT for case in cases)
+    patients = len({case.group for case in cases})
+    return Tally(patients=patients, benign=len(cases) - malignant, malignant=malignant)

@@ -1,0 +1,137 @@
+"""Every choice that training makes, and the named sets of them."""
+
+import tomllib
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, JsonValue, ValidationError, field_validator
+
+from sonotrace.errors import SonotraceError
+from sonotrace.inference.card import Frozen
+from sonotrace.model.editors import EDITORS
+
+
+class LossWeights(Frozen):
+    """The weight of each term beside the diagnosis. The last two are not the paper's."""
+
+    initial: float = Field(default=1, ge=0)
+    edit: float = Field(default=1, ge=0)
+    consistency: float = Field(default=1, ge=0)
+    ordinal: float = Field(default=1, ge=0)
+    outline: float = Field(default=1, gt=0)
+    category: float = Field(default=1, ge=0)
+
+
+class MissingRates(Frozen):
+    """How often each step hides a teacher's concept from the editor, by its importance."""
+
+    key: float = Field(default=0.1, ge=0, le=1)
+    middle: float = Field(default=0.3, ge=0, le=1)
+    peripheral: float = Field(default=0.5, ge=0, le=1)
+
+
+class Recipe(Frozen):
+    """A way to train. docs/training.md explains each field."""
+
+    name: str = "default"
+    method: Literal["trace", "plain"] = "trace"
+    editor: str = "attention"
+    encoder: str = "vit_small_patch14_dinov2.lvd142m"
+    encoder_options: dict[str, JsonValue] = Field(default_factory=dict)
+    pretrained: bool = True
+    encoder_weights: Path | None = Field(default=None, exclude=True)
+    side: int = Field(default=126, ge=32, le=1024)
+    locate: bool = True
+    zoom: float = Field(default=1.5, ge=1, le=4)
+    measure_outlines: bool = True
+    losses: LossWeights = LossWeights()
+    missing: MissingRates = MissingRates()
+    epochs: int = Field(default=14, ge=1)
+    least_steps: int = Field(default=300, ge=0)
+    batch: int = Field(default=16, ge=2)
+    encoder_rate: float = Field(default=8e-5, ge=0)
+    layer_decay: float = Field(default=0.85, gt=0, le=1)
+    head_rate: float = Field(default=1e-3, gt=0)
+    weight_decay: float = Field(default=0.05, ge=0)
+    calibration_share: float = Field(default=0.15, gt=0, le=0.5)
+    sensitivity: float = Field(default=0.9, gt=0, lt=1)
+
+    @field_validator("editor")
+    @classmethod
+    def _known(cls, editor: str) -> str:
+        if editor not in EDITORS:
+            raise ValueError(f"use one of {', '.join(EDITORS)}")
+        return editor
+
+
+RECIPES = {
+    "default": Recipe(),
+    "paper": Recipe(
+        name="paper",
+        encoder="resnet50.a1_in1k",
+        side=224,
+        locate=False,
+        losses=LossWeights(category=0),
+        epochs=30,
+        encoder_rate=3e-4,
+        layer_decay=1,
+    ),
+    "demo": Recipe(
+        name="demo",
+        encoder="resnet10t",
+        encoder_options={"channels": [24, 32, 64, 96], "output_stride": 16},
+        pretrained=False,
+        side=64,
+        epochs=40,
+        encoder_rate=4e-3,
+        layer_decay=1,
+        head_rate=4e-3,
+    ),
+}
+
+
+def read_recipe(
+    source: Recipe | str | PathLike[str],
+    epochs: int | None = None,
+    encoder_weights: str | PathLike[str] | None = None,
+) -> Recipe:
+    """Return a named recipe, or a TOML file's changes to one. `epochs` is followed exactly."""
+    recipe = source if isinstance(source, Recipe) else RECIPES.get(str(source))
+    fields = dict(recipe) if recipe else _read_toml(Path(str(source)))
+    if epochs is not None:
+        fields |= {"epochs": epochs, "least_steps": 0}
+    if encoder_weights is not None:
+        fields["encoder_weights"] = Path(encoder_weights)
+    try:
+        return Recipe.model_validate(fields)
+    except ValidationError as error:
+        faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+        raise SonotraceError(
+            f"Recipe {fields['name'] if recipe else source}: {'; '.join(faults)}. "
+            f"The fields are {', '.join(Recipe.model_fields)}."
+        ) from error
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    remedy = f"Use one of {', '.join(RECIPES)}"
+    if not path.is_file():
+        raise SonotraceError(f'There is no recipe "{path}". {remedy}, or a TOML file.')
+    try:
+        changes = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except ValueError as error:
+        raise SonotraceError(f"{path} is not valid TOML: {error}") from error
+    base = str(changes.pop("base", "default"))
+    if base not in RECIPES:
+        raise SonotraceError(f'{path}: base "{base}" is not a recipe. {remedy}.')
+    fields = RECIPES[base].model_dump() | {"name": f"{base}, changed"}
+    if "epochs" in changes:
+        fields["least_steps"] = 0
+    if "encoder" in changes:
+        fields["encoder_options"] = {}
+    if "encoder_weights" in changes:
+        changes["encoder_weights"] = path.parent / str(changes["encoder_weights"])
+    for key, value in changes.items():
+        nested = isinstance(value, dict) and isinstance(fields.get(key), dict)
+        fields[key] = fields[key] | value if nested else value
+    return fields

@@ -109,6 +109,20 @@ class Tally(Frozen):
     malignant: int
 
 
+class OperatingPoint(Frozen):
+    """The images that set the calibration and the threshold.
+
+    Attributes:
+        images: How many there were.
+        cancers: How many were malignant. Their share is the prevalence that probabilities assume.
+        missed: How many of those fell below the threshold or got no answer.
+    """
+
+    images: int = Field(gt=0)
+    cancers: int = Field(gt=0)
+    missed: int = Field(ge=0)
+
+
 class TrainingSummary(Frozen):
     """What the model learned from. It names no patient, file or folder."""
 
@@ -137,6 +151,7 @@ class ModelCard(Frozen):
     concepts: tuple[LearnedConcept, ...]
     calibration: Calibration = Calibration()
     threshold: float = Field(default=0.5, ge=0, le=1)
+    operating_point: OperatingPoint | None = None
     training: TrainingSummary
 
     def write(self, folder: Path) -> None:

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from sonotrace.errors import SonotraceError
 from sonotrace.inference.assessment import Assessment
-from sonotrace.inference.card import Calibration, ModelCard
+from sonotrace.inference.card import Calibration, ModelCard, OperatingPoint
 from sonotrace.progress import count
 
 # A slope at or below zero would turn the concepts' risk order round.
@@ -72,6 +72,11 @@ def calibrated(
         update={
             "calibration": calibration,
             "threshold": calibration.probability(cancers[max(misses, 0)]),
+            "operating_point": OperatingPoint(
+                images=len(malignant),
+                cancers=sum(malignant),
+                missed=sum(malignant) - sum(logit >= cancers[max(misses, 0)] for logit in cancers),
+            ),
             "concepts": concepts,
             "training": card.training.model_copy(update={"notes": notes}),
         }

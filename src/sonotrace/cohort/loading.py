@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -105,6 +106,12 @@ def load_example(case: Case) -> tuple[Example | None, Finding | None]:
         return _with_mass(case, panes), None
     except UnreadableError as error:
         return Example(working_copy(panes[0].pixels)), _finding("bad_mask", case, str(error))
+
+
+def lost_files(findings: tuple[Finding, ...]) -> tuple[Path, ...]:
+    """Return the images that could not be read, or whose mask or report could not."""
+    kinds = {"unreadable", "bad_mask", "unreadable_report"}
+    return tuple(file for finding in findings if finding.kind in kinds for file in finding.images)
 
 
 def _with_mass(case: Case, panes: list[Scan]) -> Example:

@@ -4,6 +4,7 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+from sonotrace.cohort.loading import lost_files
 from sonotrace.cohort.options import ReadOptions
 from sonotrace.cohort.splits import assign_folds
 from sonotrace.errors import SonotraceError
@@ -11,7 +12,7 @@ from sonotrace.evaluation.report import REPORT_FILES
 from sonotrace.evaluation.scored import Run, Scored
 from sonotrace.inference.predictor import Predictor
 from sonotrace.jobs.evaluate import Evaluated, publish, score
-from sonotrace.jobs.intake import take_in, unreadable_files
+from sonotrace.jobs.intake import take_in
 from sonotrace.jobs.paths import AnyPath, Paths
 from sonotrace.jobs.train import carry_out
 from sonotrace.progress import log
@@ -56,4 +57,4 @@ def crossval(
         scored += score(Predictor(model), [c for c in cohort.cases if folds[c] == fold], fold)
     result = publish(Run(tuple(scored), {}), out)
     shutil.rmtree(workshop)
-    return replace(result, unreadable=unreadable_files(cohort.findings))
+    return replace(result, unreadable=lost_files(cohort.findings))

@@ -1,8 +1,6 @@
 """How every job takes in its data, and tells what was wrong with it."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from pathlib import Path
 
 from sonotrace.cohort.case import Finding
 from sonotrace.cohort.loading import LoadedCohort, load_cohort
@@ -32,9 +30,3 @@ def take_in(data: Paths, options: ReadOptions | None, *, keep_examples: bool) ->
         if more := len(findings[_SHOWN_PER_KIND:]):
             log.warning("And %d more of that kind. `sonotrace check` lists them all.", more)
     return cohort
-
-
-def unreadable_files(findings: Iterable[Finding]) -> tuple[Path, ...]:
-    """Return the images that could not be read, or whose masks could not."""
-    lost = (finding for finding in findings if finding.kind in {"unreadable", "bad_mask"})
-    return tuple(image for finding in lost for image in finding.images)

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from sonotrace.cohort.loading import lost_files
 from sonotrace.cohort.options import ReadOptions
 from sonotrace.inference.card import MODEL_FILES, ModelCard
 from sonotrace.inference.seen import patient_list_path, write_patient_list
-from sonotrace.jobs.intake import take_in, unreadable_files
+from sonotrace.jobs.intake import take_in
 from sonotrace.jobs.paths import AnyPath, Paths
 from sonotrace.progress import log
 from sonotrace.storage import claim_file, claim_folder, staged_file, staged_folder
@@ -56,7 +57,7 @@ def train(
     cohort = take_in(data, options, keep_examples=True)
     card = carry_out(make_plan(cohort, chosen, seed, hold_out_fold), out, overwrite=overwrite)
     log.info("Wrote %s. Its threshold is %.3f.", out, card.threshold)
-    return Trained(out, card, unreadable_files(cohort.findings))
+    return Trained(out, card, lost_files(cohort.findings))
 
 
 def carry_out(plan: Plan, out: Path, *, overwrite: bool) -> ModelCard:

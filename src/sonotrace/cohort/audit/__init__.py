@@ -1,0 +1,1 @@
+"""What is wrong with a cohort, as findings and as a page."""

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from sonotrace.jobs.evaluate import evaluate as evaluate
     from sonotrace.jobs.predict import predict as predict
     from sonotrace.jobs.train import train as train
+    from sonotrace.service.server import serve as serve
     from sonotrace.training.recipe import Recipe as Recipe
 
 _HOMES = {
@@ -35,6 +36,7 @@ _HOMES = {
     "demo": "jobs.demo",
     "evaluate": "jobs.evaluate",
     "predict": "jobs.predict",
+    "serve": "service.server",
     "train": "jobs.train",
 }
 

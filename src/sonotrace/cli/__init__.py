@@ -12,12 +12,13 @@ from sonotrace.cli.crossval import crossval
 from sonotrace.cli.demo import demo
 from sonotrace.cli.evaluate import evaluate
 from sonotrace.cli.predict import predict
+from sonotrace.cli.serve import serve
 from sonotrace.cli.train import train
 from sonotrace.errors import SonotraceError
 from sonotrace.progress import log
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (demo, check, train, predict, evaluate, crossval):
+for command in (demo, check, train, predict, evaluate, crossval, serve):
     app.command()(command)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from sonotrace.errors import SonotraceError
 from sonotrace.imaging import Box
 from sonotrace.inference.card import LearnedConcept, ModelCard
+from sonotrace.inference.locating import Contour
 from sonotrace.lexicon import CONCEPTS
 
 
@@ -48,9 +49,16 @@ class ConceptReading:
     @property
     def level(self) -> str:
         """The likeliest level of the likeliest risk, so that tied levels do not split the vote."""
-        risks, edited = np.array(self.concept.risks), np.array(self.edited)
-        tiers = (risks[:, None] == risks) @ edited
-        return self.concept.words[int(np.where(tiers == tiers.max(), edited, -1).argmax())]
+        return self.concept.words[self._likeliest(self.edited)]
+
+    @property
+    def initial_level(self) -> str:
+        return self.concept.words[self._likeliest(self.initial)]
+
+    @property
+    def confidence(self) -> float:
+        """The model's probability for `level`. Unlike the diagnosis, it is not calibrated."""
+        return self.edited[self._likeliest(self.edited)]
 
     @property
     def score(self) -> float:
@@ -75,6 +83,11 @@ class ConceptReading:
         edited = np.mean([part / part.sum() for part in within], axis=0)
         return replace(self, edited=tuple(edited.tolist()), corrected=True)
 
+    def _likeliest(self, chances: tuple[float, ...]) -> int:
+        risks = np.array(self.concept.risks)
+        tiers = (risks[:, None] == risks) @ np.array(chances)
+        return int(np.where(tiers == tiers.max(), chances, -1).argmax())
+
 
 @dataclass(frozen=True)
 class Assessment:
@@ -88,6 +101,8 @@ class Assessment:
         concepts: The explanation, by concept.
         box: The mass, in the pixels of the upright file, if the model locates.
         frame: The frame assessed, from 0, in a file that has several.
+        pane: The pane assessed, from 0.
+        contour: The mass's outline and size. Only `Predictor.examine` traces it.
     """
 
     card: ModelCard = field(repr=False)
@@ -97,6 +112,8 @@ class Assessment:
     concepts: Mapping[str, ConceptReading] = field(default_factory=dict)
     box: Box | None = None
     frame: int | None = None
+    pane: int = 0
+    contour: Contour | None = field(default=None, repr=False)
 
     @property
     def probability(self) -> float | None:
@@ -109,6 +126,41 @@ class Assessment:
             return None
         suspicious = self.probability >= self.card.threshold
         return Decision.SUSPICIOUS if suspicious else Decision.BELOW_THRESHOLD
+
+    @property
+    def log_odds(self) -> float | None:
+        """The calibrated logit, which is `base` plus the `pushes`."""
+        line = self.card.calibration
+        return None if self.logit is None else line.slope * self.logit + line.intercept
+
+    @property
+    def pushes(self) -> dict[str, float]:
+        """What each concept adds to the log-odds, against a typical calibration image."""
+        slope = self.card.calibration.slope
+        return {
+            name: slope * reading.concept.weight * (reading.score - reading.concept.typical)
+            for name, reading in self.concepts.items()
+        }
+
+    @property
+    def base(self) -> float | None:
+        """The log-odds of a mass whose every concept is typical."""
+        return None if self.log_odds is None else self.log_odds - sum(self.pushes.values())
+
+    @property
+    def most_worth_checking(self) -> str | None:
+        """The uncorrected concept whose true level is expected to move the probability most."""
+        probability = self.probability or 0
+
+        def expected_move(name: str) -> float:
+            reading = self.concepts[name]
+            return sum(
+                chance * abs((self.corrected(**{name: word}).probability or 0) - probability)
+                for word, chance in zip(reading.concept.words, reading.edited, strict=True)
+            )
+
+        unchecked = (name for name, reading in self.concepts.items() if not reading.corrected)
+        return max(unchecked, key=expected_move, default=None)
 
     def corrected(self, **levels: str) -> Self:
         """Replace concepts after the editor, as in `corrected(margin="spiculated")`."""

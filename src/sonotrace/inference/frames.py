@@ -7,6 +7,7 @@ from itertools import groupby
 from sonotrace.inference.assessment import Assessment, Status
 
 MOST_FRAMES = 24
+_STILLS_ONLY = "the probability is calibrated for stills, not for cine loops"
 
 
 @dataclass(frozen=True)
@@ -19,12 +20,12 @@ class Sighting:
     clarity: float = 0
 
 
-def combine(sightings: Sequence[Sighting]) -> Assessment:
+def combine(sightings: Sequence[Sighting], *, asked_for: bool = False) -> Assessment:
     """Choose the sighting that speaks for the file, and say in its note how it was chosen.
 
     Panes may show different masses, so the most suspicious one speaks for its frame. Frames show
     one mass many times, and their maximum would only grow with the length of the loop: the
-    median of the clearer half speaks for the file.
+    median of the clearer half speaks for the file, unless one frame was `asked_for`.
     """
     by_frame = [list(panes) for _, panes in groupby(sightings, key=lambda seen: seen.frame)]
     frames = [max(panes, key=_suspicion) for panes in by_frame]
@@ -37,11 +38,12 @@ def combine(sightings: Sequence[Sighting]) -> Assessment:
     notes = []
     if (panes := sum(seen.frame == chosen.frame for seen in sightings)) > 1:
         notes.append(f"the most suspicious of {panes} panes")
-    if chosen.frames > 1:
+    if chosen.frames > 1 and asked_for:
+        notes.append(f"frame {chosen.frame + 1} of {chosen.frames}, as chosen; {_STILLS_ONLY}")
+    elif chosen.frames > 1:
         notes.append(
             f"frame {chosen.frame + 1} of {chosen.frames}, the median of the {len(clear)} "
-            f"clearest among {len(frames)} assessed; the probability is calibrated for stills, "
-            "not for cine loops"
+            f"clearest among {len(frames)} assessed; {_STILLS_ONLY}"
         )
     frame = chosen.frame if chosen.frames > 1 else None
     return replace(chosen.assessment, note="; ".join(notes), frame=frame)

@@ -1,0 +1,82 @@
+"""What every request passes: the checks on its caller and its size."""
+
+import re
+
+from fastapi import HTTPException, Request, Response
+from fastapi.responses import JSONResponse, RedirectResponse
+from starlette.datastructures import MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from sonotrace.service.access import Access
+
+_COOKIE = "sonotrace_token"
+_HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d+)?")
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+class Guard:
+    """ASGI middleware, which answers in the application's place when it refuses."""
+
+    def __init__(self, app: ASGIApp, access: Access) -> None:
+        self._app, self._access = app, access
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        received = 0
+
+        async def bounded() -> Message:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received > self._access.most_bytes:
+                raise HTTPException(413, self._too_large())
+            return message
+
+        async def hardened(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        await (self._intercept(Request(scope)) or self._app)(scope, bounded, hardened)
+
+    def _intercept(self, request: Request) -> Response | None:
+        headers, access = request.headers, self._access
+        host = headers.get("host", "").lower()
+        name = (match[1] or match[2]) if (match := _HOST.fullmatch(host)) else ""
+        reached, _ = request.scope.get("server") or (None, None)
+        # A page that has pointed its own name at this machine still sends that name.
+        if not name or not (access.knows(name) or name == reached):
+            return _refusal(403, "The Host header is not this machine's. Use --allow-host NAME.")
+        own_origin = headers.get("origin") in (None, f"http://{host}", f"https://{host}")
+        if not own_origin or headers.get("sec-fetch-site", "none") not in ("none", "same-origin"):
+            return _refusal(403, "Other sites' pages are refused. Type the address in yourself.")
+        offered = request.query_params.get("token")
+        if access.token and offered and access.admits(offered) and request.scope["path"] == "/":
+            entry = RedirectResponse("/", 303)
+            entry.set_cookie(_COOKIE, offered, httponly=True, samesite="strict")
+            return entry
+        bearer = headers.get("authorization", "").removeprefix("Bearer ")
+        if not (access.admits(bearer) or access.admits(request.cookies.get(_COOKIE, ""))):
+            remedy = 'Send "Authorization: Bearer TOKEN", or open /?token=TOKEN.'
+            return _refusal(401, f"The token is missing or wrong. {remedy}")
+        length = headers.get("content-length", "")
+        if length.isdecimal() and int(length) > access.most_bytes:
+            return _refusal(413, self._too_large())
+        return None
+
+    def _too_large(self) -> str:
+        limit = f"{self._access.most_bytes / 2**20:g} MiB"
+        return f"The upload is over the limit of {limit}. Send a still or a shorter loop."
+
+
+def _refusal(status: int, detail: str) -> Response:
+    challenge = {"WWW-Authenticate": "Bearer"} if status == 401 else None
+    return JSONResponse({"detail": detail}, status, challenge)

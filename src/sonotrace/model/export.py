@@ -39,7 +39,8 @@ def export_graph(network: Network, path: Path, model_id: str, sample: Grey) -> N
     view = torch.tensor(sample, dtype=torch.float32)[None, None]
     with torch.no_grad():
         expected = graph(view)
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    for exporter in ("torch.onnx", "onnxscript", "onnx_ir"):
+        logging.getLogger(exporter).setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
             graph, (view,), input_names=["view"], output_names=list(expected), verbose=False

@@ -1,0 +1,33 @@
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from tables import read_rows
+
+PROJECT = Path(__file__).parents[1]
+
+
+def test_an_installed_wheel_runs_the_demo_and_the_documented_python(tmp_path):
+    site = tmp_path / "site"
+    environment = os.environ | {"PYTHONPATH": str(site), "HF_HUB_OFFLINE": "1"}
+
+    def python(*arguments):
+        command = [sys.executable, *arguments]
+        done = subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    python("-m", "pip", "install", "--no-deps", "--no-build-isolation", "--target", site, PROJECT)
+    assert python("-c", "import sonotrace; print(sonotrace.__file__)").startswith(str(site))
+    python(site / "bin/sonotrace", "demo")
+
+    assert len(read_rows(tmp_path / "demo/predictions.csv")) == 60
+    assert json.loads((tmp_path / "demo/report/metrics.json").read_text())["auc"]["value"] > 0.85
+    assert "synthetic" in (tmp_path / "demo/report/report.html").read_text()
+    examples = re.findall(r"```python\n(.*?)```", (PROJECT / "docs/python.md").read_text(), re.S)
+    assert "irregular" in python("-c", "\n".join(examples))

@@ -3,7 +3,7 @@
 import { byId, element, fill } from "./dom.js";
 import { percent, signed, title } from "./words.js";
 
-const PUSH_OF_A_FULL_BAR = 2;
+const PUSH_OF_A_FULL_BAR = 1.5;
 const LEAST_EDIT_SHOWN = 0.02;
 
 const quiet = (text) => element("p", { className: "quiet" }, text);
@@ -43,7 +43,7 @@ function row(descriptor, suggested, full, set) {
   const levels = learned ? descriptor.levels : ["", ...descriptor.levels];
   const select = element(
     "select",
-    { id: name, onchange: () => set(name, select.value || null) },
+    { id: name, ariaLabel: title(name), onchange: () => set(name, select.value || null) },
     ...levels.map((word) => new Option(word || "not stated", word, false, word === shown)),
   );
   const confirm = element("button", {
@@ -59,7 +59,7 @@ function row(descriptor, suggested, full, set) {
   return element(
     "div",
     { className: `descriptor ${said ? "said" : ""} ${suggested ? "suggested" : ""}` },
-    element("label", { htmlFor: name }, title(name), learned && !descriptor.reported && "*"),
+    element("label", { htmlFor: name }, title(name).replace(" features", ""), learned && !descriptor.reported && "*"),
     select,
     confirm,
     learned && bar(push, full),
@@ -76,9 +76,9 @@ function bar(push, full) {
 
 function detail({ said, used, level, confidence, score, initial_level, initial_score }) {
   const sure = `${percent(confidence, 0)} confident`;
-  if (said && !used) return `Exported only: the model has no such level, and uses “${level}”`;
+  if (said && !used) return `Exported only: the model lacks this level, and uses “${level}”`;
   if (said) return `Model: ${level}, ${sure}`;
   if (initial_level !== level) return `${sure} · editor changed it from “${initial_level}”`;
   if (Math.abs(score - initial_score) < LEAST_EDIT_SHOWN) return `${sure} · editor kept it`;
-  return `${sure} · editor moved risk ${initial_score.toFixed(2)} → ${score.toFixed(2)}`;
+  return `${sure} · editor: risk ${initial_score.toFixed(2)} → ${score.toFixed(2)}`;
 }

@@ -49,5 +49,5 @@ function misses({ threshold, missed, cancers }) {
   const subject = `The threshold of ${percent(threshold)}`;
   if (missed === null) return `${subject} misses some cancers; this model does not record how many.`;
   const share = Math.round((100 * missed) / cancers);
-  return `${subject} missed ${missed} of the ${cancers} cancers (${share}%) that it was set on.`;
+  return `${subject} missed ${missed} of the ${cancers} cancers (${share}%) that it was set on; expect more on new scans.`;
 }

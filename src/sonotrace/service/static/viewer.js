@@ -49,13 +49,13 @@ export function showMarks() {
 
 function caption(assessed) {
   if (!visible) return "This image cannot be shown.";
-  if (drawing()) return "Drag round the mass. Or move with the arrows, resize with Shift, and press Enter.";
+  if (drawing()) return "Drag round the mass, or use the arrows, Shift and Enter.";
   if (!scan.decision) return "";
   if (!assessed) return `The answer is for frame ${scan.frame + 1}, not this one.`;
   if (!scan.model.locates) return "This model reads the whole image: it draws no outline, and cannot zoom to a box.";
   if (scan.pointer.box) return "Your box. A box is not an outline, so it gives no size.";
   if (!scan.outline) return "";
-  return scan.size ? `About ${scan.size}` : "No size: the file gives no scale.";
+  return scan.size ? `Mass of about ${scan.size}` : "No size: the file gives no scale.";
 }
 
 function showPicture(picture, index) {

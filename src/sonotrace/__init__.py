@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     from sonotrace.errors import SonotraceError as SonotraceError
     from sonotrace.inference.assessment import Assessment as Assessment
     from sonotrace.inference.predictor import Predictor as Predictor
+    from sonotrace.jobs.calibrate import calibrate as calibrate
     from sonotrace.jobs.check import check as check
+    from sonotrace.jobs.compare import compare as compare
     from sonotrace.jobs.crossval import crossval as crossval
     from sonotrace.jobs.demo import demo as demo
     from sonotrace.jobs.evaluate import evaluate as evaluate
@@ -31,7 +33,9 @@ _HOMES = {
     "ReadOptions": "cohort.options",
     "Recipe": "training.recipe",
     "SonotraceError": "errors",
+    "calibrate": "jobs.calibrate",
     "check": "jobs.check",
+    "compare": "jobs.compare",
     "crossval": "jobs.crossval",
     "demo": "jobs.demo",
     "evaluate": "jobs.evaluate",

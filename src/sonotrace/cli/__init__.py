@@ -7,7 +7,9 @@ from typing import Annotated
 
 import typer
 
+from sonotrace.cli.calibrate import calibrate
 from sonotrace.cli.check import check
+from sonotrace.cli.compare import compare
 from sonotrace.cli.crossval import crossval
 from sonotrace.cli.demo import demo
 from sonotrace.cli.evaluate import evaluate
@@ -18,7 +20,7 @@ from sonotrace.errors import SonotraceError
 from sonotrace.progress import log
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (demo, check, train, predict, evaluate, crossval, serve):
+for command in (demo, check, train, predict, evaluate, crossval, compare, calibrate, serve):
     app.command()(command)
 
 

@@ -1,17 +1,25 @@
 """`metrics.json`: every number of the report. It names no patient, file or folder."""
 
 from collections import Counter
+from importlib.metadata import version
 
 import numpy as np
 
 from sonotrace.cohort.case import SYNTHETIC, Label
 from sonotrace.evaluation.agreement import ConceptAgreement, concept_agreement
+from sonotrace.evaluation.benefit import NetBenefit, decision_curve
+from sonotrace.evaluation.contrast import Contrast
+from sonotrace.evaluation.corrections import Corrections, corrections, rounded_to_words
+from sonotrace.evaluation.flow import Flow, flow
 from sonotrace.evaluation.intervals import Estimate, in_words
+from sonotrace.evaluation.models import ModelSummary
 from sonotrace.evaluation.outcomes import Outcomes
 from sonotrace.evaluation.performance import Performance, performance
+from sonotrace.evaluation.radiologists import Radiologists, radiologists
 from sonotrace.evaluation.reliability import Reliability, reliability
 from sonotrace.evaluation.resampling import percentiles
 from sonotrace.evaluation.scored import Run
+from sonotrace.evaluation.subgroups import subgroups
 from sonotrace.inference.card import NOTICE
 from sonotrace.progress import count
 
@@ -33,6 +41,8 @@ class Metrics(Performance):
         threshold: From a cross-validation, the folds' mean; each image is judged by its own.
         unanswered: How many images got no probability, by label.
         auc_fold_mean: The mean of the folds' AUCs, where `auc` pools their images.
+        subgroups: By site, scanner and category, as far as the data records them.
+        rounded_to_words: The model as `a`, and with each concept rounded to its word as `b`.
     """
 
     format: int = FORMAT
@@ -45,6 +55,22 @@ class Metrics(Performance):
     per_patient: Performance
     calibration: Reliability
     concepts: dict[str, ConceptAgreement]
+    rounded_to_words: Contrast | None
+    corrections: Corrections | None
+    radiologists: Radiologists | None
+    subgroups: dict[str, dict[str, Performance]]
+    flow: Flow
+    models: tuple[ModelSummary, ...]
+    software: dict[str, str]
+    decision_curve: tuple[NetBenefit, ...]
+
+    def notes(self) -> dict[str, list[int]]:
+        """Return each of the models' caveats once, with the folds that it is about."""
+        notes: dict[str, list[int]] = {}
+        for model in self.models:
+            for note in model.training.notes:
+                notes.setdefault(note, []).extend([] if model.fold is None else [model.fold])
+        return notes
 
     def headline(self) -> str:
         """Return the main results in a sentence."""
@@ -82,4 +108,12 @@ def measure(run: Run) -> Metrics:
         per_patient=performance(outcomes.by_patient(one.patient for one in masses)),
         calibration=reliability(outcomes),
         concepts=concept_agreement(masses, outcomes),
+        rounded_to_words=rounded_to_words(masses, outcomes),
+        corrections=corrections(masses, outcomes),
+        radiologists=radiologists(masses, outcomes),
+        subgroups=subgroups(masses, outcomes),
+        flow=flow(run),
+        models=tuple(ModelSummary.of(card, fold) for fold, card in cards.items()),
+        software={name: version(name) for name in ("sonotrace", "numpy", "scipy")},
+        decision_curve=decision_curve(outcomes),
     )

@@ -18,6 +18,14 @@ def ranking_score(answer: Assessment) -> float:
     return answer.card.threshold if probability is None else probability
 
 
+def _arrays(answers: Sequence[Assessment]) -> tuple[Numbers, Flags, Flags]:
+    return (
+        np.array([ranking_score(answer) for answer in answers], float),
+        np.array([answer.logit is not None for answer in answers], bool),
+        np.array([answer.decision is Decision.SUSPICIOUS for answer in answers], bool),
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class Outcomes:
     """The truth and a model's answers, each of shape (cases,).
@@ -38,13 +46,13 @@ class Outcomes:
 
     @classmethod
     def of(cls, masses: Sequence[Scored]) -> Self:
-        return cls(
-            Sample.of(one.group for one in masses),
-            np.array([one.case.label is Label.MALIGNANT for one in masses], bool),
-            np.array([ranking_score(one.answer) for one in masses], float),
-            np.array([one.answer.logit is not None for one in masses], bool),
-            np.array([one.answer.decision is Decision.SUSPICIOUS for one in masses], bool),
-        )
+        malignant = np.array([one.case.label is Label.MALIGNANT for one in masses], bool)
+        sample = Sample.of(one.group for one in masses)
+        return cls(sample, malignant, *_arrays([one.answer for one in masses]))
+
+    def answered_by(self, answers: Sequence[Assessment]) -> Self:
+        """Return the same cases and draws with other answers."""
+        return type(self)(self.sample, self.malignant, *_arrays(answers))
 
     def __len__(self) -> int:
         return len(self.scores)

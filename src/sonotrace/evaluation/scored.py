@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 
-from sonotrace.cohort.case import Case, Label
+from sonotrace.cohort.case import Case, Finding, Label
 from sonotrace.inference.assessment import Assessment
 from sonotrace.inference.card import ModelCard
 
@@ -36,10 +36,12 @@ class Run:
         scored: Every case that was given to a model, answered or not, normal ones too.
         left_out: How many of the data's other images were not, by reason. A reason is a short
             phrase that names no file or patient.
+        findings: The cohort's, from which the report counts what never became a case.
     """
 
     scored: tuple[Scored, ...]
     left_out: Mapping[str, int]
+    findings: tuple[Finding, ...] = ()
 
     @property
     def masses(self) -> list[Scored]:

@@ -141,6 +141,7 @@ class ModelCard(Frozen):
         id: Ties the card to its graph, and to the list of patients beside the folder.
         concepts: The lexicon as learned. Empty for a plain encoder.
         threshold: A probability at or above this is suspicious.
+        local: The data of each `sonotrace calibrate` since training. The last is in force.
     """
 
     format: int = FORMAT
@@ -153,6 +154,7 @@ class ModelCard(Frozen):
     threshold: float = Field(default=0.5, ge=0, le=1)
     operating_point: OperatingPoint | None = None
     training: TrainingSummary
+    local: tuple[Tally, ...] = ()
 
     def write(self, folder: Path) -> None:
         (folder / CARD).write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")

@@ -24,11 +24,15 @@ _KEY = f"version_{FINGERPRINT_VERSION}"
 
 
 class _PatientList(Frozen):
-    """Digests of patient ids, under the digest of their data set."""
+    """Digests of patient ids, under the digest of their data set.
+
+    It is not `complete` if the model was calibrated from one whose own list was missing.
+    """
 
     format: int = 1
     notice: str = "Derived from patient ids. Keep this with the patient data; do not share it."
     model: str
+    complete: bool = True
     datasets: dict[str, list[str]]
 
 
@@ -45,34 +49,58 @@ def write_fingerprints(folder: Path, fingerprints: Sequence[Fingerprint]) -> Non
 
 def write_patient_list(path: Path, card: ModelCard, cases: Iterable[Case]) -> None:
     """Store which patients a model has seen."""
-    datasets: dict[str, set[str]] = {}
+    _write_list(path, card, cases, _PatientList(model=card.id, datasets={}))
+
+
+def extend_seen(
+    model: Path,
+    card: ModelCard,
+    cases: Iterable[Case],
+    fingerprints: Sequence[Fingerprint],
+    folder: Path,
+    patient_list: Path,
+) -> None:
+    """Store in `folder` and `patient_list` all that `model` has seen, and these cases too."""
+    write_fingerprints(folder, [*_read_fingerprints(model), *fingerprints])
+    _write_list(patient_list, card, cases, _read_list(model, card))
+
+
+def _write_list(path: Path, card: ModelCard, cases: Iterable[Case], earlier: _PatientList) -> None:
+    datasets = {dataset: set(patients) for dataset, patients in earlier.datasets.items()}
     for case in cases:
         if case.patient is not None:
             patients = datasets.setdefault(_digest(card, case.dataset), set())
             patients.add(_digest(card, case.patient))
     listed = {dataset: sorted(patients) for dataset, patients in datasets.items()}
-    path.write_text(_PatientList(model=card.id, datasets=listed).model_dump_json(indent=2))
+    path.write_text(earlier.model_copy(update={"datasets": listed}).model_dump_json(indent=2))
 
 
 def seen_cases(model: Path, card: ModelCard, cohort: LoadedCohort) -> tuple[set[Case], set[Case]]:
     """Return the cases whose image the model has seen, and those patients' other cases."""
-    try:
-        known = list(load_file(model / FINGERPRINTS)[_KEY])
-    except (OSError, SafetensorError, KeyError) as error:
-        raise SonotraceError(
-            f"{model / FINGERPRINTS} is missing or damaged, so training images cannot be kept "
-            "out of the score. Restore it, or train again."
-        ) from error
-    matches = has_copy(list(cohort.fingerprints.values()), known)
+    matches = has_copy(list(cohort.fingerprints.values()), _read_fingerprints(model))
     images = {case for case, match in zip(cohort.fingerprints, matches, strict=True) if match}
     groups = {case.group for case in images | _listed_cases(model, card, cohort.cases, images)}
     return images, {case for case in cohort.cases if case.group in groups} - images
 
 
+def _read_fingerprints(model: Path) -> list[Fingerprint]:
+    try:
+        return list(load_file(model / FINGERPRINTS)[_KEY])
+    except (OSError, SafetensorError, KeyError) as error:
+        raise SonotraceError(
+            f"{model / FINGERPRINTS} is missing or damaged, so training images cannot be kept "
+            "out of the score. Restore it, or train again."
+        ) from error
+
+
 def _listed_cases(
     model: Path, card: ModelCard, cases: Sequence[Case], seen_images: set[Case]
 ) -> set[Case]:
-    listed = {key: set(patients) for key, patients in _read_list(model, card).items()}
+    record, path = _read_list(model, card), patient_list_path(model)
+    if not record.complete:
+        lacking = "the list from training" if path.exists() else path
+        log.warning("Without %s, training patients are recognised only by their images.", lacking)
+    listed = {key: set(patients) for key, patients in record.datasets.items()}
     namesakes = {
         (case, key)
         for case in cases
@@ -92,18 +120,17 @@ def _listed_cases(
     return found
 
 
-def _read_list(model: Path, card: ModelCard) -> dict[str, list[str]]:
+def _read_list(model: Path, card: ModelCard) -> _PatientList:
     path = patient_list_path(model)
     if not path.exists():
-        log.warning("Without %s, training patients are recognised only by their images.", path)
-        return {}
+        return _PatientList(model=card.id, complete=False, datasets={})
     try:
         listed = _PatientList.model_validate_json(path.read_bytes())
     except ValidationError as error:
         raise SonotraceError(f"{path} is damaged. Restore it, or remove it.") from error
     if listed.model != card.id:
         raise SonotraceError(f"{path} belongs to another model. Restore it, or remove it.")
-    return listed.datasets
+    return listed
 
 
 def _digest(card: ModelCard, text: str) -> str:

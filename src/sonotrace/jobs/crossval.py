@@ -55,6 +55,6 @@ def crossval(
         if not model.exists():
             carry_out(plan, model, overwrite=True)
         scored += score(Predictor(model), [c for c in cohort.cases if folds[c] == fold], fold)
-    result = publish(Run(tuple(scored), {}), out)
+    result = publish(Run(tuple(scored), {}, cohort.findings), out)
     shutil.rmtree(workshop)
     return replace(result, unreadable=lost_files(cohort.findings))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sonotrace.cohort.case import Case
+from sonotrace.cohort.loading import LoadedCohort
 from sonotrace.cohort.options import ReadOptions
 from sonotrace.cohort.splits import split_fold
 from sonotrace.errors import SonotraceError
@@ -12,6 +13,7 @@ from sonotrace.evaluation.metrics import Metrics
 from sonotrace.evaluation.report import REPORT_FILES, write_report
 from sonotrace.evaluation.scored import Run, Scored
 from sonotrace.inference.assessment import Status
+from sonotrace.inference.card import ModelCard
 from sonotrace.inference.predictor import Predictor
 from sonotrace.inference.seen import seen_cases
 from sonotrace.jobs.intake import take_in
@@ -43,7 +45,7 @@ def evaluate(
     Args:
         data: One or more data sets.
         model: A model folder.
-        out: The folder for `metrics.json`, `predictions.csv` and `report.html`.
+        out: The folder for `metrics.json`, `predictions.csv`, `report.html` and the figures.
         fold: Score only this fold.
         options: How to read the data.
         overwrite: Whether a report at `out` may be replaced.
@@ -53,7 +55,21 @@ def evaluate(
     predictor = Predictor(model)
     cohort = take_in(data, options, keep_examples=False)
     cases = cohort.cases if fold is None else split_fold(cohort.cases, fold)[1]
-    images, patients = seen_cases(Path(model), predictor.card, cohort)
+    unseen, seen = unseen_cases(Path(model), predictor.card, cohort, cases)
+    if not unseen:
+        raise SonotraceError(
+            "The model has seen every one of these patients, so none can be scored. Evaluate on "
+            "other data, train with --hold-out-fold, or use `sonotrace crossval`."
+        )
+    left_out = {"in another fold": len(cohort.cases) - len(cases), **seen}
+    return publish(Run(score(predictor, unseen), left_out, cohort.findings), out)
+
+
+def unseen_cases(
+    model: Path, card: ModelCard, cohort: LoadedCohort, cases: Sequence[Case]
+) -> tuple[list[Case], dict[str, int]]:
+    """Return those of `cases` that are new to a model, and how many are not, by reason."""
+    images, patients = seen_cases(model, card, cohort)
     seen = {
         "learned or calibrated from": len(images.intersection(cases)),
         "of a patient that the model has seen": len(patients.intersection(cases)),
@@ -61,14 +77,7 @@ def evaluate(
     for reason, number in seen.items():
         if number:
             log.warning("Leaving out %s %s.", count(number, "image"), reason)
-    unseen = [case for case in cases if case not in images and case not in patients]
-    if not unseen:
-        raise SonotraceError(
-            "The model has seen every one of these patients, so none can be scored. Evaluate on "
-            "other data, train with --hold-out-fold, or use `sonotrace crossval`."
-        )
-    left_out = {"in another fold": len(cohort.cases) - len(cases), **seen}
-    return publish(Run(score(predictor, unseen), left_out), out)
+    return [case for case in cases if case not in images and case not in patients], seen
 
 
 def score(

@@ -1,0 +1,80 @@
+"""What the results become when concepts are rounded to words, or set to the radiologist's."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sonotrace.evaluation.contrast import Contrast, contrast
+from sonotrace.evaluation.outcomes import Outcomes
+from sonotrace.evaluation.scored import Scored
+from sonotrace.inference.assessment import Assessment
+from sonotrace.inference.card import Frozen
+from sonotrace.lexicon import CONCEPTS
+
+
+class Corrections(Frozen):
+    """The model alone as `a` and corrected as `b`, on the images with something to correct.
+
+    Attributes:
+        in_turn: With up to one, two and more concepts corrected, the most doubtful first.
+        alone: With one concept corrected, wherever the radiologist gave it.
+    """
+
+    in_turn: tuple[Contrast, ...]
+    alone: dict[str, Contrast]
+
+
+def rounded_to_words(masses: Sequence[Scored], outcomes: Outcomes) -> Contrast | None:
+    """Compare the answers with those that the words shown would give by themselves."""
+    answers = [one.answer for one in masses]
+    if not any(answer.concepts for answer in answers):
+        return None
+    words = ({name: reading.level for name, reading in a.concepts.items()} for a in answers)
+    return contrast(outcomes, outcomes.answered_by(list(map(_with, answers, words))))
+
+
+def corrections(masses: Sequence[Scored], outcomes: Outcomes) -> Corrections | None:
+    """Replace concepts with what the radiologist said, if one said anything."""
+    known = [_radiologists_words(one) for one in masses]
+    described = [(one.answer, words) for one, words in zip(masses, known, strict=True) if words]
+    if not described:
+        return None
+    before = outcomes[np.array([bool(words) for words in known])]
+    answers, in_turn = [answer for answer, _ in described], []
+    for turn in range(max(map(len, known))):
+        steps = (dict([*words.items()][turn : turn + 1]) for _, words in described)
+        answers = list(map(_with, answers, steps))
+        in_turn.append(contrast(before, before.answered_by(answers)))
+    alone = {}
+    for name in CONCEPTS:
+        if any(name in words for words in known):
+            answers = [
+                _with(a, {name: said[name]} if name in said else {}) for a, said in described
+            ]
+            alone[name] = contrast(before, before.answered_by(answers))
+    return Corrections(in_turn=tuple(in_turn), alone=alone)
+
+
+def _with(answer: Assessment, words: dict[str, str]) -> Assessment:
+    return answer.corrected(**words) if words and answer.concepts else answer
+
+
+def _radiologists_words(one: Scored) -> dict[str, str]:
+    """Return the descriptors that the model has levels for, the most doubtful first."""
+    words = {
+        learned.name: CONCEPTS[learned.name].write(said)
+        for learned in one.answer.card.concepts
+        if (said := one.case.descriptors.get(learned.name))
+        and all(learned.allowed_by(levels).any() for levels, _ in said.shares)
+    }
+    doubts = {name: _doubt(one.answer, name) for name in words if one.answer.concepts}
+    return dict(sorted(words.items(), key=lambda item: -doubts.get(item[0], 0)))
+
+
+def _doubt(answer: Assessment, name: str) -> float:
+    """How far the model expects a correction to move the probability. The truth plays no part."""
+    reading, logit = answer.concepts[name], answer.logit or 0
+    probability = answer.card.calibration.probability
+    shifts = [reading.concept.weight * (risk - reading.score) for risk in reading.concept.risks]
+    moves = [abs(probability(logit + shift) - probability(logit)) for shift in shifts]
+    return float(np.dot(moves, reading.edited))

@@ -1,0 +1,82 @@
+"""The flow of cases, from the data as given to the images in the metrics."""
+
+import re
+from collections import Counter
+
+from sonotrace.cohort.case import Finding, Label
+from sonotrace.evaluation.scored import Run
+from sonotrace.inference.assessment import Decision, Status
+from sonotrace.inference.card import Frozen
+
+# The findings with which the cohort reader drops something. Their messages name files and rows.
+_DROPPED = {
+    "other_modality": ("file", "of another modality"),
+    "ignored_file": ("image", "outside the data set's labelled folders"),
+    "empty_image": ("row", "with no image named"),
+    "empty_label": ("row", "with an empty or excluded label"),
+    "unmatched_row": ("row", "that no image fits"),
+    "unmatched_image": ("image", "that no row fits"),
+    "ambiguous_image": ("image", "that could not be joined to one row"),
+    "label_conflict": ("image", "given two different labels"),
+    "repeated_image": ("image", "listed again, and counted once"),
+}
+_ROWS = re.compile(r", rows? (?P<runs>\d[\d, -]*?)(?: and (?P<rest>[\d,]+) more)?: ")
+
+
+class Exclusion(Frozen):
+    """So many images, files or rows, and why they were left out."""
+
+    n: int
+    unit: str
+    reason: str
+
+
+class Flow(Frozen):
+    """Where every case went.
+
+    Attributes:
+        not_listed: What never became a labelled image. One row may have two faults.
+        listed: The labelled images.
+        not_assessed: Those of them that were kept from the model.
+        assessed: The others.
+        outcomes: For each label, how many got each decision or, failing that, each status.
+    """
+
+    not_listed: tuple[Exclusion, ...]
+    listed: int
+    not_assessed: tuple[Exclusion, ...]
+    assessed: int
+    outcomes: dict[Label, dict[str, int]]
+
+
+def flow(run: Run) -> Flow:
+    """Count what became of the cases."""
+    dropped: Counter[str] = Counter()
+    for finding in run.findings:
+        if finding.kind in _DROPPED:
+            dropped[finding.kind] += len(finding.images) or _rows_in(finding)
+    ends = Counter((one.case.label, one.answer.decision or one.answer.status) for one in run.scored)
+    kinds = [*Decision, *(status for status in Status if status is not Status.OK)]
+    return Flow(
+        not_listed=tuple(
+            Exclusion(n=dropped[kind], unit=unit, reason=reason)
+            for kind, (unit, reason) in _DROPPED.items()
+            if kind in dropped
+        ),
+        listed=len(run.scored) + sum(run.left_out.values()),
+        not_assessed=tuple(
+            Exclusion(n=n, unit="image", reason=reason) for reason, n in run.left_out.items() if n
+        ),
+        assessed=len(run.scored),
+        outcomes={label: {kind.value: ends[label, kind] for kind in kinds} for label in Label},
+    )
+
+
+def _rows_in(finding: Finding) -> int:
+    """Count the rows that a message begins with, as in "cohort.csv, rows 4, 9-12: "."""
+    match = _ROWS.search(finding.message)
+    if match is None:
+        raise ValueError(f"A finding of kind {finding.kind} names no image and no row.")
+    runs = [run.split("-") for run in match["runs"].split(", ")]
+    rest = int((match["rest"] or "0").replace(",", ""))
+    return rest + sum(int(run[-1]) - int(run[0]) + 1 for run in runs)

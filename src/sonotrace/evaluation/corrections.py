@@ -1,6 +1,7 @@
 """What the results become when concepts are rounded to words, or set to the radiologist's."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from sonotrace.evaluation.scored import Scored
 from sonotrace.inference.assessment import Assessment
 from sonotrace.inference.card import Frozen
 from sonotrace.lexicon import CONCEPTS
+
+_NOISE = 2e-6
 
 
 class Corrections(Frozen):
@@ -30,7 +33,7 @@ def rounded_to_words(masses: Sequence[Scored], outcomes: Outcomes) -> Contrast |
     if not any(answer.concepts for answer in answers):
         return None
     words = ({name: reading.level for name, reading in a.concepts.items()} for a in answers)
-    return contrast(outcomes, outcomes.answered_by(list(map(_with, answers, words))))
+    return _against(outcomes, list(map(_with, answers, words)))
 
 
 def corrections(masses: Sequence[Scored], outcomes: Outcomes) -> Corrections | None:
@@ -44,15 +47,24 @@ def corrections(masses: Sequence[Scored], outcomes: Outcomes) -> Corrections | N
     for turn in range(max(map(len, known))):
         steps = (dict([*words.items()][turn : turn + 1]) for _, words in described)
         answers = list(map(_with, answers, steps))
-        in_turn.append(contrast(before, before.answered_by(answers)))
+        in_turn.append(_against(before, answers))
     alone = {}
     for name in CONCEPTS:
         if any(name in words for words in known):
             answers = [
                 _with(a, {name: said[name]} if name in said else {}) for a, said in described
             ]
-            alone[name] = contrast(before, before.answered_by(answers))
+            alone[name] = _against(before, answers)
     return Corrections(in_turn=tuple(in_turn), alone=alone)
+
+
+def _against(before: Outcomes, answers: Sequence[Assessment]) -> Contrast:
+    """Compare, letting equal words tie: the logit's 32-bit noise would rank them at random."""
+    after = before.answered_by(answers)
+    ordered = np.sort(after.scores)
+    starts = ordered[np.diff(ordered, prepend=-1) > _NOISE]
+    tied = starts[np.searchsorted(starts, after.scores, "right") - 1]
+    return contrast(before, replace(after, scores=tied))
 
 
 def _with(answer: Assessment, words: dict[str, str]) -> Assessment:

@@ -1,6 +1,7 @@
 """`metrics.json`: every number of the report. It names no patient, file or folder."""
 
 from collections import Counter
+from collections.abc import Iterable
 from importlib.metadata import version
 
 import numpy as np
@@ -17,7 +18,6 @@ from sonotrace.evaluation.outcomes import Outcomes
 from sonotrace.evaluation.performance import Performance, performance
 from sonotrace.evaluation.radiologists import Radiologists, radiologists
 from sonotrace.evaluation.reliability import Reliability, reliability
-from sonotrace.evaluation.resampling import percentiles
 from sonotrace.evaluation.scored import Run
 from sonotrace.evaluation.subgroups import subgroups
 from sonotrace.inference.card import NOTICE
@@ -93,14 +93,13 @@ def measure(run: Run) -> Metrics:
         for fold in cards
         if fold is not None
     }
-    fold_aucs = [cases.auc().values for cases in folds.values()]
     unanswered = Counter(one.case.label for one in run.scored if one.answer.logit is None)
     return Metrics(
         **dict(performance(outcomes)),
         synthetic=any(one.case.dataset == SYNTHETIC for one in run.scored),
         threshold=float(np.mean([card.threshold for card in cards.values()])),
         unanswered={label: unanswered[label] for label in Label},
-        auc_fold_mean=percentiles(np.mean(fold_aucs, axis=0)) if folds else None,
+        auc_fold_mean=_mean_auc(folds.values(), outcomes) if folds else None,
         folds=tuple(
             Fold(fold=fold, threshold=cards[fold].threshold, **dict(performance(cases)))
             for fold, cases in folds.items()
@@ -117,3 +116,8 @@ def measure(run: Run) -> Metrics:
         software={name: version(name) for name in ("sonotrace", "numpy", "scipy")},
         decision_curve=decision_curve(outcomes),
     )
+
+
+def _mean_auc(folds: Iterable[Outcomes], pooled: Outcomes) -> Estimate | None:
+    means = np.mean([fold.auc().values for fold in folds], axis=0)
+    return pooled.sample.with_auc_interval(means, pooled.malignant).estimate

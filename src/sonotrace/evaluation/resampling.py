@@ -128,7 +128,10 @@ class Sample:
 
     def auc(self, scores: Numbers, positive: Flags) -> Statistic:
         """Return the chance that a positive case outscores a negative one. A tie counts half."""
-        values = self._aucs(scores, positive)
+        return self.with_auc_interval(self._aucs(scores, positive), positive)
+
+    def with_auc_interval(self, values: Numbers, positive: Flags) -> Statistic:
+        """Take the percentiles of an AUC, and widen them where they cannot be trusted."""
         estimate = percentiles(values)
         patients = self[positive].patients, self[~positive].patients
         if estimate and (min(patients) < _FEW or not 0 < estimate.low < estimate.high < 1):

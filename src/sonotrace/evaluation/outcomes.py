@@ -58,8 +58,8 @@ class Outcomes:
         return len(self.scores)
 
     def __getitem__(self, chosen: Flags | Places) -> Self:
-        arrays = self.malignant, self.scores, self.answered, self.suspicious
-        return type(self)(self.sample[chosen], *(array[chosen] for array in arrays))
+        answers = self.scores[chosen], self.answered[chosen], self.suspicious[chosen]
+        return type(self)(self.sample[chosen], self.malignant[chosen], *answers)
 
     @property
     def correct(self) -> Flags:

@@ -44,7 +44,8 @@ def patient_list_path(model: Path) -> Path:
 
 def write_fingerprints(folder: Path, fingerprints: Sequence[Fingerprint]) -> None:
     """Store fingerprints, sorted so that their order tells nothing."""
-    (folder / FINGERPRINTS).write_bytes(save({_KEY: np.stack(sorted(fingerprints, key=bytes))}))
+    ordered = sorted(fingerprints, key=np.ndarray.tobytes)
+    (folder / FINGERPRINTS).write_bytes(save({_KEY: np.stack(ordered)}))
 
 
 def write_patient_list(path: Path, card: ModelCard, cases: Iterable[Case]) -> None:

@@ -76,6 +76,17 @@ def test_the_classes_weigh_the_same(phantoms):
     assert malignant / sum(batch.importance.sum() for batch in batches) == pytest.approx(0.5, 0.05)
 
 
+def test_a_view_without_the_mass_teaches_the_locator_alone(phantoms):
+    course = plan_for(phantoms / "train").course
+    batches = [course.batch(step, torch.device("cpu"))[1] for step in range(20)]
+    empty = [(b, row) for b in batches for row in range(16) if not b.outline[row].any()]
+    assert 5 < len(empty) < 40
+    for batch, row in empty:
+        assert batch.importance[row] == 0
+        assert not batch.teacher.speaks[row].any()
+        assert batch.category[row].isnan().all()
+
+
 def test_too_few_cancers_are_refused(rows, tmp_path):
     few = [row for row in rows if row["label"] == "benign"] + rows[:1]
     with pytest.raises(SonotraceError, match="at least 3 malignant patients"):
@@ -89,6 +100,9 @@ def test_every_view_keeps_the_mass_on_its_outline_and_the_shadow_below():
     for seed in range(200):
         random = np.random.default_rng(seed)
         view, mass = varied_view(example, Preprocessing(side=96, zoom=1.5), random)
-        assert view[mass > 250].mean() > 240
+        if not mass.any():
+            assert np.mean(view == 250) < 0.001
+            continue
+        assert view[mass > 250].mean() > 230
         shadow = np.argwhere(view == 40)
         assert not len(shadow) or np.median(shadow[:, 0]) > np.argwhere(mass > 127)[:, 0].mean()

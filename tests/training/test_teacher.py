@@ -70,7 +70,7 @@ def test_several_levels_teach_as_the_method_says(cell, target):
     alone = dict.fromkeys(["circumscribed", "indistinct", "angular", "spiculated"], 10)
     _, teacher = appoint("margin", {cell: 1, **alone})
     initial = torch.tensor([[[0.5, 0.3, 0.1, 0.1]]], requires_grad=True)
-    taught = teacher.select(torch.tensor([0]), torch.device("cpu")).target(initial)
+    taught = teacher.target(initial)
     assert taught[0, 0].tolist() == pytest.approx(target)
     assert not taught.requires_grad
 

@@ -33,8 +33,8 @@ class Encoder(nn.Module):
     ) -> None:
         """Build a timm model with weights from a file, from the hub (True) or none (False)."""
         super().__init__()
-        self.backbone: Any = _backbone(name, side, options, weights)
-        self.width: int = self.backbone.num_features
+        self.backbone = _backbone(name, side, options, weights)
+        self.width = int(self.backbone.num_features)
 
     def forward(self, views: Tensor) -> Features:
         centred = views - views.mean((2, 3), keepdim=True)
@@ -51,7 +51,7 @@ class Encoder(nn.Module):
 
 def _backbone(
     name: str, side: int, options: Mapping[str, object], weights: Path | bool
-) -> nn.Module:
+) -> Any:
     if isinstance(weights, Path) and not weights.is_file():
         raise SonotraceError(
             f"{weights} is not a file. Give --encoder-weights a timm weights file."

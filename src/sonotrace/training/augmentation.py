@@ -17,25 +17,35 @@ from sonotrace.imaging.view import centred, view, whole_window, zoom_window
 from sonotrace.inference.card import Preprocessing
 
 _CLOSE_SHARE = 10 / 16
+_EMPTY_SHARE = 1 / 16
 _MOST_DEGREES = 12
 
 
 def varied_view(
     example: Example, preprocessing: Preprocessing, random: np.random.Generator
 ) -> tuple[Grey, Grey | None]:
-    """Return a view, and the mass within it if the model locates and the place is known."""
+    """Return a view, and the mass within it if the model locates and the place is known.
+
+    A few views show tissue beside the mass and no mass, to teach the locator to find nothing.
+    """
     layers, box, zoom = [example.pixels], example.box, preprocessing.zoom
+    kind = random.random()
     if box is None or zoom is None:
         window = _jittered(whole_window(example.pixels), random, (0.95, 1.15), 1.1, 0.03)
+    elif kind < _EMPTY_SHARE and (tissue := _tissue_beside(example.pixels, box)) is not None:
+        layers = [tissue, np.zeros_like(tissue)]
+        window = _jittered(whole_window(layers[0]), random, (0.7, 1.2), 1.3, 0.1)
     else:
         layers.append(_mass_layer(example, box))
-        if random.random() < _CLOSE_SHARE:
+        if kind > 1 - _CLOSE_SHARE:
             close = zoom_window(box, zoom, example.pixels)
             window = _jittered(close, random, (0.8, 1.35), 1.1, 0.1)
         else:
             window = _wide_window(example.pixels, box, random)
             if random.random() < 0.5:
                 layers, window = _with_more_tissue(layers, window)
+    if random.random() < 0.3:
+        layers[0] = _with_marks(layers[0], window, random)
     if random.random() < 0.5:
         layers = _tilted(layers, window, random.uniform(-_MOST_DEGREES, _MOST_DEGREES))
     step = random.choice((-1, 1))
@@ -94,7 +104,7 @@ def _wide_window(pixels: Grey, mass: Box, random: np.random.Generator) -> Box:
 
     def span(length: float, extent: int, start: float, needed: float) -> tuple[float, float]:
         length = max(length, needed)
-        offset = random.uniform(*sorted((0, extent - length)))
+        offset = random.random() * (extent - length)
         return min(max(offset, start + needed - length), start), length
 
     x, width = span(size * aspect, pixels.shape[1], mass.x, mass.width)
@@ -108,6 +118,37 @@ def _with_more_tissue(layers: list[Grey], window: Box) -> tuple[list[Grey], Box]
     right = max(math.ceil(window.x + window.width) - layers[0].shape[1], 0)
     wider = [np.pad(layer, ((0, 0), (left, right)), mode="symmetric") for layer in layers]
     return wider, window._replace(x=window.x + left)
+
+
+def _tissue_beside(pixels: Grey, mass: Box) -> Grey | None:
+    """Return a scan with no mass: the wider side of this one, mirrored out to the full width."""
+    margin = 0.15 * mass.width
+    left = pixels[:, : max(int(mass.x - margin), 0)]
+    right = pixels[:, int(mass.x + mass.width + margin) :]
+    side = max(left, right, key=np.size)
+    if side.size < pixels.size / 4:
+        return None
+    return np.pad(side, ((0, 0), (0, pixels.shape[1] - side.shape[1])), mode="symmetric")
+
+
+def _with_marks(pixels: Grey, window: Box, random: np.random.Generator) -> Grey:
+    """Add calipers and lettering anywhere, so that real ones say nothing about the mass."""
+    image = Image.fromarray(pixels).copy()
+    draw, ink, arm = ImageDraw.Draw(image), int(random.integers(180, 256)), random.uniform(3, 7)
+    centre = window[:2] + random.uniform(0.15, 0.85, 2) * window[2:]
+    for _ in range(random.integers(1, 3)):
+        reach = random.uniform(-0.25, 0.25, 2) * window[2:]
+        for x, y in (centre - reach, centre + reach):
+            draw.line((x - arm, y, x + arm, y), ink, 2)
+            draw.line((x, y - arm, x, y + arm), ink, 2)
+        if random.random() < 0.5:
+            for x, y in np.linspace(centre - reach, centre + reach, 12):
+                draw.rectangle((x, y, x + 1, y + 1), ink)
+    if random.random() < 0.5:
+        letters = "".join(random.choice(list("ABCDEILMORT 0123456789"), random.integers(3, 14)))
+        x, y = window[:2] + random.uniform(0, 0.9, 2) * window[2:]
+        draw.text((x, y), letters, ink, font_size=3 * arm)
+    return np.asarray(image)
 
 
 def _tilted(layers: list[Grey], window: Box, degrees: float) -> list[Grey]:

@@ -62,14 +62,16 @@ class Course:
         unknown = np.full(views[0].shape, np.nan)
         outlines = np.stack([unknown if mass is None else mass / 255 for mass in masses])
         malignant, share = self.malignant[chosen], self.malignant.mean()
-        teacher = self.teacher.select(chosen, device)
+        # A view with no mass in it teaches the locator alone.
+        shown = torch.tensor([mass is None or bool(mass.any()) for mass in masses])
+        teacher = self.teacher.select(chosen, shown, device)
         targets = Targets(
             malignant=malignant.to(device),
-            importance=(0.5 / torch.where(malignant == 1, share, 1 - share)).to(device),
+            importance=(0.5 * shown / torch.where(malignant == 1, share, 1 - share)).to(device),
             teacher=teacher,
             visible=keep_visible(teacher.speaks, self.concepts, self.recipe.missing),
             outline=torch.from_numpy(outlines).to(device, torch.float32),
-            category=self.categories[chosen].to(device),
+            category=self.categories[chosen].where(shown[:, None], math.nan).to(device),
         )
         pixels = torch.from_numpy(np.stack(views))[:, None].to(device, torch.float32)
         return varied_brightness(pixels), targets

@@ -33,8 +33,10 @@ class Teacher:
         """Shape (cases, concepts)."""
         return self.weights.sum(-1) > 0
 
-    def select(self, cases: Tensor, device: torch.device) -> Self:
-        return type(self)(self.sets[cases].to(device), self.weights[cases].to(device))
+    def select(self, cases: Tensor, shown: Tensor, device: torch.device) -> Self:
+        """Return the teacher of a batch, silent where a view does not show the mass."""
+        weights = self.weights[cases] * shown[:, None, None]
+        return type(self)(self.sets[cases].to(device), weights.to(device))
 
     def target(self, initial: Tensor) -> Tensor:
         """Return `t`. An uncertain set teaches `detach(c0)`, renormalised within the set."""

@@ -11,7 +11,7 @@ from pydicom.uid import (
     generate_uid,
 )
 
-from sonotrace.cohort.reader import ReadOptions, read_cohort
+from sonotrace.cohort.reading.reader import ReadOptions, read_cohort
 
 
 def touch(folder, *names):

@@ -12,7 +12,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 if TYPE_CHECKING:
-    from sonotrace.cohort.options import ReadOptions as ReadOptions
+    from sonotrace.cohort.tables.options import ReadOptions as ReadOptions
     from sonotrace.errors import SonotraceError as SonotraceError
     from sonotrace.inference.assessment import Assessment as Assessment
     from sonotrace.inference.predictor import Predictor as Predictor
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "Assessment": "inference.assessment",
     "Predictor": "inference.predictor",
-    "ReadOptions": "cohort.options",
+    "ReadOptions": "cohort.tables.options",
     "Recipe": "training.recipe",
     "SonotraceError": "errors",
     "calibrate": "jobs.calibrate",

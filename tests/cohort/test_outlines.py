@@ -4,7 +4,7 @@ from sklearn.metrics import roc_auc_score
 
 from sonotrace.cohort.loading import load_example
 from sonotrace.cohort.outlines import measure, measured_descriptors
-from sonotrace.cohort.reader import read_cohort
+from sonotrace.cohort.reading.reader import read_cohort
 from sonotrace.lexicon import CONCEPTS
 
 

@@ -1,9 +1,9 @@
 from evaluation.by_hand import scored
 
 from sonotrace.cohort.case import Finding
-from sonotrace.cohort.options import ReadOptions
-from sonotrace.cohort.reader import read_cohort
-from sonotrace.cohort.wording import rows_in_words
+from sonotrace.cohort.reading.reader import read_cohort
+from sonotrace.cohort.tables.options import ReadOptions
+from sonotrace.cohort.tables.wording import rows_in_words
 from sonotrace.evaluation.flow import flow
 from sonotrace.evaluation.scored import Run
 

@@ -3,8 +3,8 @@ from imaging.synthetic import dicom, region, save
 from service import bench
 
 from sonotrace.cohort.loading import load_example
-from sonotrace.cohort.options import ReadOptions
-from sonotrace.cohort.table import read_table
+from sonotrace.cohort.reading.table import read_table
+from sonotrace.cohort.tables.options import ReadOptions
 
 
 def labelled(rows, folder):

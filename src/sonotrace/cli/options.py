@@ -9,7 +9,7 @@ import typer
 from sonotrace.progress import count, log
 
 if TYPE_CHECKING:
-    from sonotrace.cohort.options import ReadOptions
+    from sonotrace.cohort.tables.options import ReadOptions
 
 Data = Annotated[
     list[Path],
@@ -65,7 +65,7 @@ def reading(
     labels: Labels, reports: Reports, label_map: LabelMap, column: Columns, sheet: Sheets
 ) -> "ReadOptions":
     """Gather the options that say how to read the data."""
-    from sonotrace.cohort.options import ReadOptions
+    from sonotrace.cohort.tables.options import ReadOptions
 
     return ReadOptions(
         labels=labels,

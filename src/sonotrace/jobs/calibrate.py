@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sonotrace.cohort.case import Label
-from sonotrace.cohort.options import ReadOptions
+from sonotrace.cohort.tables.options import ReadOptions
 from sonotrace.errors import SonotraceError
 from sonotrace.inference.assessment import Status
 from sonotrace.inference.card import MODEL_FILES, ModelCard

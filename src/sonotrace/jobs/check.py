@@ -9,9 +9,9 @@ from sonotrace.cohort.audit.page import write_findings_page
 from sonotrace.cohort.audit.summary import Audit, audit
 from sonotrace.cohort.case import Cohort
 from sonotrace.cohort.loading import load_cohort
-from sonotrace.cohort.options import ReadOptions
-from sonotrace.cohort.reader import read_cohort
-from sonotrace.cohort.table import write_cohort
+from sonotrace.cohort.reading.reader import read_cohort
+from sonotrace.cohort.reading.table import write_cohort
+from sonotrace.cohort.tables.options import ReadOptions
 from sonotrace.jobs.paths import AnyPath, Paths, as_paths
 from sonotrace.progress import count, log
 from sonotrace.storage import claim_folder, staged_folder

@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from sonotrace.cohort.loading import lost_files
-from sonotrace.cohort.options import ReadOptions
 from sonotrace.cohort.splits import assign_folds
+from sonotrace.cohort.tables.options import ReadOptions
 from sonotrace.errors import SonotraceError
 from sonotrace.evaluation.report import REPORT_FILES
 from sonotrace.evaluation.scored import Run, Scored

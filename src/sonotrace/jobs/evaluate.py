@@ -6,8 +6,8 @@ from pathlib import Path
 
 from sonotrace.cohort.case import Case
 from sonotrace.cohort.loading import LoadedCohort
-from sonotrace.cohort.options import ReadOptions
 from sonotrace.cohort.splits import split_fold
+from sonotrace.cohort.tables.options import ReadOptions
 from sonotrace.errors import SonotraceError
 from sonotrace.evaluation.metrics import Metrics
 from sonotrace.evaluation.report import REPORT_FILES, write_report

@@ -4,8 +4,8 @@ from collections import defaultdict
 
 from sonotrace.cohort.case import Finding
 from sonotrace.cohort.loading import LoadedCohort, load_cohort
-from sonotrace.cohort.options import ReadOptions
-from sonotrace.cohort.reader import read_cohort
+from sonotrace.cohort.reading.reader import read_cohort
+from sonotrace.cohort.tables.options import ReadOptions
 from sonotrace.jobs.paths import Paths, as_paths
 from sonotrace.progress import count, log
 

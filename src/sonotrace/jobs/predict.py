@@ -4,7 +4,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 
-from sonotrace.cohort.layouts import find_scans
+from sonotrace.cohort.reading.layouts import find_scans
 from sonotrace.errors import SonotraceError
 from sonotrace.inference.assessment import Status, prediction_columns
 from sonotrace.inference.predictor import Predictor

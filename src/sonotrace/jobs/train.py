@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sonotrace.cohort.loading import lost_files
-from sonotrace.cohort.options import ReadOptions
+from sonotrace.cohort.tables.options import ReadOptions
 from sonotrace.inference.card import MODEL_FILES, ModelCard
 from sonotrace.inference.seen import patient_list_path, write_patient_list
 from sonotrace.jobs.intake import take_in

@@ -7,7 +7,7 @@ from zipfile import ZipFile
 
 from PIL import Image
 
-from sonotrace.cohort.identity import tags_of
+from sonotrace.cohort.reading.identity import tags_of
 from sonotrace.errors import SonotraceError
 from sonotrace.imaging import UnreadableError
 from sonotrace.inference.still import read_still

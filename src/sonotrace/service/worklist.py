@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
-from sonotrace.cohort.layouts import find_scans
+from sonotrace.cohort.reading.layouts import find_scans
 from sonotrace.errors import SonotraceError
 from sonotrace.imaging import UnreadableError
 from sonotrace.imaging.files import opened

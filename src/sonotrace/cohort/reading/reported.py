@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from sonotrace.cohort.case import Case, Cohort, Finding
-from sonotrace.cohort.files import is_file
-from sonotrace.cohort.listing import Source
+from sonotrace.cohort.reading.listing import Source
 from sonotrace.cohort.reports import Report, read_report, read_report_file
+from sonotrace.cohort.tables.files import is_file
 from sonotrace.errors import SonotraceError
 from sonotrace.lexicon import CONCEPTS, Descriptor
 from sonotrace.progress import track

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sonotrace.cohort.case import Case, Finding
-from sonotrace.cohort.identity import tags_of
+from sonotrace.cohort.reading.identity import tags_of
 from sonotrace.imaging import Tags
 from sonotrace.progress import count
 

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from sonotrace.cohort.case import Case, Cohort, Finding
-from sonotrace.cohort.columns import COHORT_COLUMNS, COLUMNS
-from sonotrace.cohort.files import MASK_SEPARATOR, find_files, is_file
-from sonotrace.cohort.listing import Listing
-from sonotrace.cohort.options import ReadOptions
-from sonotrace.cohort.records import read_records, stated, unlabelled
-from sonotrace.cohort.rows import Table, read_rows
+from sonotrace.cohort.reading.listing import Listing
+from sonotrace.cohort.reading.records import read_records, stated, unlabelled
+from sonotrace.cohort.tables.columns import COHORT_COLUMNS, COLUMNS
+from sonotrace.cohort.tables.files import MASK_SEPARATOR, find_files, is_file
+from sonotrace.cohort.tables.options import ReadOptions
+from sonotrace.cohort.tables.rows import Table, read_rows
 from sonotrace.errors import SonotraceError
 from sonotrace.lexicon import CONCEPTS
 from sonotrace.storage import write_csv

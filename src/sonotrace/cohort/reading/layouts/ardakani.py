@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from sonotrace.cohort.layouts.folders import is_scan, label_folders, read_folders
-from sonotrace.cohort.layouts.layout import Layout
-from sonotrace.cohort.listing import Listing
+from sonotrace.cohort.reading.layouts.folders import is_scan, label_folders, read_folders
+from sonotrace.cohort.reading.layouts.layout import Layout
+from sonotrace.cohort.reading.listing import Listing
 
 NAME = "Ardakani"
 

@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from sonotrace.cohort.case import Finding
-from sonotrace.cohort.files import match_names
-from sonotrace.cohort.records import Record, stated
-from sonotrace.cohort.register import Match, Register
-from sonotrace.cohort.rows import Table
+from sonotrace.cohort.reading.records import Record, stated
+from sonotrace.cohort.reading.register import Match, Register
+from sonotrace.cohort.tables.files import match_names
+from sonotrace.cohort.tables.rows import Table
 from sonotrace.imaging import Tags
 from sonotrace.progress import count
 

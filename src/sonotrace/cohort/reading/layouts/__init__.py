@@ -6,8 +6,16 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from sonotrace.cohort.layouts import ardakani, breast, bus_bra, bus_uc, bus_uclm, busi, folders
-from sonotrace.cohort.layouts.layout import Layout
+from sonotrace.cohort.reading.layouts import (
+    ardakani,
+    breast,
+    bus_bra,
+    bus_uc,
+    bus_uclm,
+    busi,
+    folders,
+)
+from sonotrace.cohort.reading.layouts.layout import Layout
 from sonotrace.imaging import find_images
 
 PUBLIC = (

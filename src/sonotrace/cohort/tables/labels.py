@@ -9,10 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from sonotrace.cohort.case import Label
-from sonotrace.cohort.columns import plain
-from sonotrace.cohort.rows import Table
-from sonotrace.cohort.sheet import read_sheets
-from sonotrace.cohort.wording import is_term, refuse, rows_in_words
+from sonotrace.cohort.tables.columns import plain
+from sonotrace.cohort.tables.rows import Table
+from sonotrace.cohort.tables.sheet import read_sheets
+from sonotrace.cohort.tables.wording import is_term, refuse, rows_in_words
 from sonotrace.errors import SonotraceError
 
 LabelMap = Mapping[str, Label | None]

@@ -6,9 +6,9 @@ The descriptors are about the tumor, so the masks of a scan's other lesions are 
 import re
 from pathlib import Path
 
-from sonotrace.cohort.layouts.layout import Layout, read_published, subfolders
-from sonotrace.cohort.listing import Listing
-from sonotrace.cohort.table import list_cases
+from sonotrace.cohort.reading.layouts.layout import Layout, read_published, subfolders
+from sonotrace.cohort.reading.listing import Listing
+from sonotrace.cohort.reading.table import list_cases
 from sonotrace.errors import SonotraceError
 
 NAME = "BrEaST"

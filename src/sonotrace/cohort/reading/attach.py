@@ -7,14 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from sonotrace.cohort.case import Finding
-from sonotrace.cohort.export import survey
-from sonotrace.cohort.identity import tags_of
-from sonotrace.cohort.listing import Listing, Source
-from sonotrace.cohort.matches import KEYS, match_rows, refusals, register_of, unmatched
-from sonotrace.cohort.options import ReadOptions
-from sonotrace.cohort.records import read_records
-from sonotrace.cohort.register import Register
-from sonotrace.cohort.rows import read_rows
+from sonotrace.cohort.reading.export import survey
+from sonotrace.cohort.reading.identity import tags_of
+from sonotrace.cohort.reading.listing import Listing, Source
+from sonotrace.cohort.reading.matches import KEYS, match_rows, refusals, register_of, unmatched
+from sonotrace.cohort.reading.records import read_records
+from sonotrace.cohort.reading.register import Register
+from sonotrace.cohort.tables.options import ReadOptions
+from sonotrace.cohort.tables.rows import read_rows
 from sonotrace.errors import SonotraceError
 from sonotrace.imaging import Tags, find_images
 from sonotrace.progress import count

@@ -7,12 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from sonotrace.cohort.case import Case, Finding, Label
-from sonotrace.cohort.export import survey
-from sonotrace.cohort.files import MASK_FOLDER
-from sonotrace.cohort.identity import tags_of
-from sonotrace.cohort.layouts.layout import Layout, subfolders
-from sonotrace.cohort.listing import Listing
-from sonotrace.cohort.sheet import tables_in
+from sonotrace.cohort.reading.export import survey
+from sonotrace.cohort.reading.identity import tags_of
+from sonotrace.cohort.reading.layouts.layout import Layout, subfolders
+from sonotrace.cohort.reading.listing import Listing
+from sonotrace.cohort.tables.files import MASK_FOLDER
+from sonotrace.cohort.tables.sheet import tables_in
 from sonotrace.errors import SonotraceError
 from sonotrace.imaging import find_images
 from sonotrace.progress import count

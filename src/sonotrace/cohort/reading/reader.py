@@ -5,19 +5,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from sonotrace.cohort.attach import attach_documents, attach_reports
 from sonotrace.cohort.case import Case, Cohort
-from sonotrace.cohort.columns import COLUMNS
-from sonotrace.cohort.join import join_labels
-from sonotrace.cohort.layouts import PUBLIC, PUBLIC_NAMES, bus_uc, find_scans, layout_of
-from sonotrace.cohort.layouts.layout import subfolders
-from sonotrace.cohort.listing import Listing, Source
-from sonotrace.cohort.options import ReadOptions
-from sonotrace.cohort.patients import doubtful_patients, identity_of, with_tags
-from sonotrace.cohort.repeats import real, without_repeats
-from sonotrace.cohort.rows import NoHeaderError, read_rows
-from sonotrace.cohort.sheet import tables_in
-from sonotrace.cohort.table import NEEDS, read_table
+from sonotrace.cohort.reading.attach import attach_documents, attach_reports
+from sonotrace.cohort.reading.join import join_labels
+from sonotrace.cohort.reading.layouts import PUBLIC, PUBLIC_NAMES, bus_uc, find_scans, layout_of
+from sonotrace.cohort.reading.layouts.layout import subfolders
+from sonotrace.cohort.reading.listing import Listing, Source
+from sonotrace.cohort.reading.patients import doubtful_patients, identity_of, with_tags
+from sonotrace.cohort.reading.repeats import real, without_repeats
+from sonotrace.cohort.reading.table import NEEDS, read_table
+from sonotrace.cohort.tables.columns import COLUMNS
+from sonotrace.cohort.tables.options import ReadOptions
+from sonotrace.cohort.tables.rows import NoHeaderError, read_rows
+from sonotrace.cohort.tables.sheet import tables_in
 from sonotrace.errors import SonotraceError
 
 __all__ = ["ReadOptions", "find_scans", "read_cohort"]
@@ -78,7 +78,7 @@ def _with_reports(
     if not (options.reports or documents or any(listing.reports for listing in listings)):
         return Cohort(cases)
     # Only a cohort with reports pays for loading their vocabulary and DICOM's code tables.
-    from sonotrace.cohort.reported import with_reports
+    from sonotrace.cohort.reading.reported import with_reports
 
     images = {case.image: identity_of(case) for case in cases}
     attached = []

@@ -5,10 +5,10 @@ from hospital import facts, kinds, labels, levels, only, read, save, touch, work
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sonotrace.cohort import sheet
 from sonotrace.cohort.case import Case, Cohort, Label
-from sonotrace.cohort.reader import ReadOptions
-from sonotrace.cohort.table import write_cohort
+from sonotrace.cohort.reading.reader import ReadOptions
+from sonotrace.cohort.reading.table import write_cohort
+from sonotrace.cohort.tables import sheet
 from sonotrace.errors import SonotraceError
 from sonotrace.imaging import Box
 from sonotrace.lexicon import CONCEPTS

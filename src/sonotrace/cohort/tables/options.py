@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, field_validator
 
-from sonotrace.cohort.columns import COLUMNS, plain
+from sonotrace.cohort.tables.columns import COLUMNS, plain
 from sonotrace.errors import SonotraceError
 
 

@@ -1,7 +1,7 @@
 import pytest
 from hospital import dicom, kinds, levels, only, read, save, touch
 
-from sonotrace.cohort.table import write_cohort
+from sonotrace.cohort.reading.table import write_cohort
 from sonotrace.errors import SonotraceError
 
 OVAL = "There is an oval, circumscribed mass."

@@ -10,8 +10,8 @@ from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 
-from sonotrace.cohort.rows import Table
-from sonotrace.cohort.wording import refuse
+from sonotrace.cohort.tables.rows import Table
+from sonotrace.cohort.tables.wording import refuse
 
 MASK_SEPARATOR = "|"
 MASK_FOLDER = re.compile(

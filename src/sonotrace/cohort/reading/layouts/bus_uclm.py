@@ -3,11 +3,11 @@
 from dataclasses import replace
 from pathlib import Path
 
-from sonotrace.cohort.layouts.folders import is_scan
-from sonotrace.cohort.layouts.layout import Layout, read_published
-from sonotrace.cohort.listing import Listing
-from sonotrace.cohort.rows import Row
-from sonotrace.cohort.table import list_cases
+from sonotrace.cohort.reading.layouts.folders import is_scan
+from sonotrace.cohort.reading.layouts.layout import Layout, read_published
+from sonotrace.cohort.reading.listing import Listing
+from sonotrace.cohort.reading.table import list_cases
+from sonotrace.cohort.tables.rows import Row
 
 NAME = "BUS-UCLM"
 

@@ -3,8 +3,8 @@ from collections import Counter
 import pytest
 from hospital import dicom, facts, kinds, labels, levels, only, read, save, touch
 
-from sonotrace.cohort.reader import find_scans
-from sonotrace.cohort.table import write_cohort
+from sonotrace.cohort.reading.reader import find_scans
+from sonotrace.cohort.reading.table import write_cohort
 from sonotrace.errors import SonotraceError
 
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from sonotrace.cohort.case import Finding
-from sonotrace.cohort.layouts.folders import label_folders, read_folders
-from sonotrace.cohort.layouts.layout import Layout
-from sonotrace.cohort.listing import Listing
+from sonotrace.cohort.reading.layouts.folders import label_folders, read_folders
+from sonotrace.cohort.reading.layouts.layout import Layout
+from sonotrace.cohort.reading.listing import Listing
 from sonotrace.imaging import find_images
 from sonotrace.progress import count
 

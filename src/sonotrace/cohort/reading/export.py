@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sonotrace.cohort.case import Finding
-from sonotrace.cohort.identity import tags_of
+from sonotrace.cohort.reading.identity import tags_of
 from sonotrace.imaging import Tags
 from sonotrace.progress import count, track
 

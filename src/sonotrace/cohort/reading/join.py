@@ -7,16 +7,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from sonotrace.cohort.case import Case, Finding
-from sonotrace.cohort.columns import COLUMNS
-from sonotrace.cohort.export import survey
-from sonotrace.cohort.layouts import find_scans
-from sonotrace.cohort.layouts.folders import is_scan
-from sonotrace.cohort.listing import Listing
-from sonotrace.cohort.matches import KEYS, match_rows, refusals, register_of, unmatched
-from sonotrace.cohort.options import ReadOptions
-from sonotrace.cohort.records import Record, read_records, unlabelled
-from sonotrace.cohort.register import Match
-from sonotrace.cohort.rows import read_rows
+from sonotrace.cohort.reading.export import survey
+from sonotrace.cohort.reading.layouts import find_scans
+from sonotrace.cohort.reading.layouts.folders import is_scan
+from sonotrace.cohort.reading.listing import Listing
+from sonotrace.cohort.reading.matches import KEYS, match_rows, refusals, register_of, unmatched
+from sonotrace.cohort.reading.records import Record, read_records, unlabelled
+from sonotrace.cohort.reading.register import Match
+from sonotrace.cohort.tables.columns import COLUMNS
+from sonotrace.cohort.tables.options import ReadOptions
+from sonotrace.cohort.tables.rows import read_rows
 from sonotrace.errors import SonotraceError
 from sonotrace.imaging import Tags
 from sonotrace.progress import count

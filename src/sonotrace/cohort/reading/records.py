@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import TypeVar
 
 from sonotrace.cohort.case import Case, Finding, Label
-from sonotrace.cohort.files import find_files, is_file
-from sonotrace.cohort.identity import read_id, read_side
-from sonotrace.cohort.labels import read_labels
-from sonotrace.cohort.listing import Source
-from sonotrace.cohort.rows import Row, Table
-from sonotrace.cohort.wording import is_term, refuse
+from sonotrace.cohort.reading.identity import read_id, read_side
+from sonotrace.cohort.reading.listing import Source
+from sonotrace.cohort.tables.files import find_files, is_file
+from sonotrace.cohort.tables.labels import read_labels
+from sonotrace.cohort.tables.rows import Row, Table
+from sonotrace.cohort.tables.wording import is_term, refuse
 from sonotrace.errors import SonotraceError
 from sonotrace.imaging import Box
 from sonotrace.lexicon import CONCEPTS, Descriptor, read_category

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from sonotrace.cohort.listing import Listing
-from sonotrace.cohort.options import ReadOptions
-from sonotrace.cohort.rows import NoHeaderError, Table, read_rows
+from sonotrace.cohort.reading.listing import Listing
+from sonotrace.cohort.tables.options import ReadOptions
+from sonotrace.cohort.tables.rows import NoHeaderError, Table, read_rows
 from sonotrace.errors import SonotraceError
 
 

@@ -7,10 +7,10 @@ from itertools import chain, islice
 from pathlib import Path
 
 from sonotrace.cohort.case import Finding
-from sonotrace.cohort.columns import lookalike, other_meaning, places, plain
-from sonotrace.cohort.options import ReadOptions
-from sonotrace.cohort.sheet import Sheet, read_sheets
-from sonotrace.cohort.wording import is_term, refuse, rows_in_words
+from sonotrace.cohort.tables.columns import lookalike, other_meaning, places, plain
+from sonotrace.cohort.tables.options import ReadOptions
+from sonotrace.cohort.tables.sheet import Sheet, read_sheets
+from sonotrace.cohort.tables.wording import is_term, refuse, rows_in_words
 from sonotrace.errors import SonotraceError
 
 _ROWS_ABOVE_HEADER = 50

@@ -1,0 +1,1 @@
+"""From DATA to a cohort: tables, folder layouts, and the join to a PACS export."""

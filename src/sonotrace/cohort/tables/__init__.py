@@ -1,0 +1,1 @@
+"""Tables as people save them: their worksheets, headings, rows, labels and paths."""

@@ -1,5 +1,4 @@
 import io
-import itertools
 
 import numpy as np
 import pytest
@@ -85,10 +84,10 @@ def test_shared_lettering_neither_makes_nor_hides_a_copy(overlay):
     assert find_copies([fingerprint(p) for p in [*images, jpeg(images[15])]]) == [(15, 20)]
 
 
-def test_every_pair_of_a_group_is_listed_once_and_in_order():
+def test_a_group_is_joined_by_the_fewest_pairs():
     symmetric = np.hstack([phantom(0), np.fliplr(phantom(0))])
     group = [fingerprint(p) for p in (symmetric, jpeg(symmetric), symmetric[5:], symmetric)]
-    assert find_copies(group) == list(itertools.combinations(range(4), 2))
+    assert find_copies(group) == [(0, 1), (0, 2), (0, 3)]
 
 
 def test_very_many_copies_are_all_joined(known):

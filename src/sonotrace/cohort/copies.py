@@ -1,9 +1,11 @@
 """Finding copies of an image: an index proposes a few images, and their landmarks decide."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.cluster.hierarchy import DisjointSet
 
 from sonotrace.cohort.fingerprint import (
     FINGERPRINT_VERSION,
@@ -36,12 +38,14 @@ _LEAST_MIDDLE_RATIO = 0.6
 
 
 def find_copies(fingerprints: Sequence[Fingerprint]) -> list[tuple[int, int]]:
-    """Return the pairs i < j that are copies or near-copies, in order.
-
-    Among more than 128 copies of one image, the pairs join them all but are not every pair.
-    """
-    index = _Index(fingerprints)
-    return sorted((i, j) for j, one in enumerate(fingerprints) for i in index.copies(one, before=j))
+    """Return, in order, the fewest pairs i < j of copies that join each image to all its copies."""
+    index, joined = _Index(fingerprints), DisjointSet(range(len(fingerprints)))
+    pairs = []
+    for j, one in enumerate(fingerprints):
+        for i in index.copies(one, before=j, settled=partial(joined.connected, j)):
+            joined.merge(i, j)
+            pairs.append((i, j))
+    return sorted(pairs)
 
 
 def has_copy(fingerprints: Sequence[Fingerprint], known: Sequence[Fingerprint]) -> list[bool]:
@@ -74,18 +78,18 @@ class _Index:
             self._filed[table] = np.sort(keys << 32 | np.arange(len(keys))) & 0xFFFFFFFF
             self._starts[table, 1:] = np.bincount(keys, minlength=2**key_bits).cumsum()
 
-    def copies(self, packed: Fingerprint, before: int) -> Iterator[int]:
-        """Yield the images, among the first `before`, that are copies of this one."""
+    def copies(
+        self, packed: Fingerprint, before: int, settled: Callable[[int], bool] = lambda _: False
+    ) -> Iterator[int]:
+        """Yield this image's copies among the first `before`, passing over the `settled` ones."""
         plain = landmarks(packed)
-        found: set[int] = set()
         for marks in plain, plain.mirrored():
             refusals = 0
             for image in self._proposals(marks, before):
-                if image in found:
+                if settled(image):
                     continue
                 other = self._fingerprints[image]
                 if np.array_equal(packed, other) or _same_tissue(marks, landmarks(other)):
-                    found.add(image)
                     yield image
                 elif (refusals := refusals + 1) == _MOST_REFUSALS:
                     break

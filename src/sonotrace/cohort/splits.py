@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
 
 from sonotrace.cohort.case import Case, Label
 from sonotrace.errors import SonotraceError
@@ -17,8 +18,6 @@ _MOST_CALIBRATION_SHARE = 1 / 3
 
 def with_groups(cases: Sequence[Case], copies: Iterable[tuple[int, int]]) -> tuple[Case, ...]:
     """Give one `group` to cases that are linked by a patient, a stated group or a copy."""
-    from scipy.cluster.hierarchy import DisjointSet
-
     linked = DisjointSet(range(len(cases)))
     first: dict[tuple[str, str, str], int] = {}
     for index, case in enumerate(cases):

@@ -78,7 +78,11 @@ def command(model, store):
         [sys.executable, "-m", "sonotrace", *arguments], stderr=subprocess.PIPE, text=True
     ) as server:
         try:
-            yield next(found[0] for line in server.stderr if (found := re.search(r"http\S+", line)))
+            log = ""
+            while not (address := re.search(r"http://\S+", log)):
+                assert (line := server.stderr.readline()), log
+                log += line
+            yield address[0]
         finally:
             server.terminate()
         assert server.stderr.read() == ""
@@ -95,7 +99,7 @@ def drag(page, width, box):
 
 
 def test_upload_correct_reload_export_label_and_train(page, model, phantoms, tmp_path):
-    truth = bench.read_table(phantoms / "train" / "cohort.csv")[:30]
+    truth = bench.read_table(phantoms / "train" / "cohort.csv")[:40]
     pathology = {row["image"].removeprefix("images/"): row for row in truth}
     files = [phantoms / "train" / row["image"] for row in truth]
     shapes = {"malignant": "irregular", "benign": "oval"}

@@ -7,7 +7,8 @@ import * as sketch from "./sketch.js";
 import { stepFrame } from "./viewer.js";
 import { neighbour } from "./worklist.js";
 
-const press = (id) => () => byId(id)?.checkVisibility() && byId(id).click();
+// While a scan loads, the last one's controls are inert, and a key must not reach them either.
+const press = (id) => () => !byId(id).closest("[hidden], [inert]") && byId(id).click();
 const step = (lines) => () => byId(`row-${neighbour(lines)}`)?.click();
 const suggested = () => document.querySelector(".descriptor.suggested");
 const confirm = () => (document.activeElement.closest(".descriptor") ?? suggested())?.querySelector("button").click();
@@ -20,17 +21,17 @@ function focusRow(row) {
 const digits = [1, 2, 3, 4, 5, 6, 7].map((n) => [n, () => focusRow(document.querySelectorAll(".descriptor")[n - 1])]);
 
 const SHORTCUTS = [
-  ["J  K", "Next and previous scan", { j: step(1), k: step(-1) }],
+  ["J and K", "Next and previous scan", { j: step(1), k: step(-1) }],
   ["1 to 7", "Go to a descriptor; ↑ and ↓ then change it", Object.fromEntries(digits)],
   ["S", "Go to the descriptor most worth checking", { s: () => focusRow(suggested()) }],
   ["C", "Confirm the descriptor, or withdraw it", { c: confirm }],
   ["B", "Draw a box; arrows move it, Shift resizes, Enter accepts", { b: press("draw") }],
-  ["U  Ctrl+Z", "Undo", { u: press("undo") }],
-  ["+  −", "Zoom", { "+": () => camera.magnify(1.3), "=": () => camera.magnify(1.3), "-": () => camera.magnify(1 / 1.3) }],
-  ["[  ]", "Darker and brighter", { "[": () => camera.brighten(-0.1), "]": () => camera.brighten(0.1) }],
+  ["U or Ctrl+Z", "Undo", { u: press("undo") }],
+  ["+ and −", "Zoom", { "+": () => camera.magnify(1.3), "=": () => camera.magnify(1.3), "-": () => camera.magnify(1 / 1.3) }],
+  ["[ and ]", "Darker and brighter", { "[": () => camera.brighten(-0.1), "]": () => camera.brighten(0.1) }],
   ["0", "Reset zoom and brightness", { 0: camera.reset }],
   ["O", "Show or hide the outline", { o: press("show-outline") }],
-  [",  .", "Previous and next frame", { ",": () => stepFrame(-1), ".": () => stepFrame(1) }],
+  [", and .", "Previous and next frame", { ",": () => stepFrame(-1), ".": () => stepFrame(1) }],
   ["F", "Assess this frame", { f: press("assess-frame") }],
   ["Y", "Copy the draft finding", { y: press("copy") }],
   ["A", "Add scans", { a: press("add") }],

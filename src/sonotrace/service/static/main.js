@@ -11,6 +11,8 @@ import * as worklist from "./worklist.js";
 const MILLISECONDS_BETWEEN_LISTS = 1500;
 let timer;
 
+const reported = (action) => (given) => action(given).catch((error) => complain(error.message));
+
 /** List the scans, and open `preferred` if it is among them. */
 async function refresh(preferred) {
   clearTimeout(timer);
@@ -18,7 +20,7 @@ async function refresh(preferred) {
   worklist.showAll(rows);
   const id = [preferred, openId()].find(worklist.has) ?? rows[0]?.id;
   if (id !== openId()) open(id);
-  if (worklist.waiting()) timer = setTimeout(refresh, MILLISECONDS_BETWEEN_LISTS);
+  if (worklist.waiting()) timer = setTimeout(reported(refresh), MILLISECONDS_BETWEEN_LISTS);
 }
 
 async function add(files) {
@@ -37,20 +39,19 @@ async function add(files) {
   complain([...failures.slice(0, 5), ...more].join("\n"));
 }
 
-onFiles(add);
+onFiles(reported(add));
 byId("worklist").onclick = ({ target }) => target.closest("button") && open(target.closest("button").value);
-byId("remove").onclick = async () => {
+byId("remove").onclick = reported(async () => {
   const next = worklist.neighbour(1) ?? worklist.neighbour(-1);
   if (!confirm("Delete the uploaded copy of this scan? It will no longer be exported.")) return;
   await server.remove(openId());
   await refresh(next);
-};
-byId("export").onclick = async () => {
+});
+byId("export").onclick = reported(async () => {
   const href = URL.createObjectURL(await server.exported());
   element("a", { href, download: "sonotrace-review.zip" }).click();
   URL.revokeObjectURL(href);
   say("Exported. Unpack it, and fill in label and patient in cohort.csv from pathology.");
-};
-window.onunhandledrejection = ({ reason }) => complain(reason.message);
+});
 
-refresh(location.hash.slice(1));
+reported(refresh)(location.hash.slice(1));

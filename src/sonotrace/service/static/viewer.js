@@ -73,7 +73,7 @@ function showPicture(picture, index) {
 async function followSlider() {
   if (loading) return;
   loading = true;
-  while (scan.frames > 1 && frame !== slider.valueAsNumber) {
+  while (scan?.frames > 1 && frame !== slider.valueAsNumber) {
     const [asked, index] = [scan, slider.valueAsNumber];
     const picture = await server.picture(asked.id, index);
     if (asked === scan) showPicture(picture, index);

@@ -80,7 +80,8 @@ def command(model, store):
         try:
             log = ""
             while not (address := re.search(r"http://\S+", log)):
-                assert (line := server.stderr.readline()), log
+                line = server.stderr.readline()
+                assert line, log
                 log += line
             yield address[0]
         finally:

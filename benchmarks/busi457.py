@@ -1,0 +1,30 @@
+"""Write BUSI457 as a table: one image of each scan to which the published list has no objection."""
+
+import argparse
+import csv
+from pathlib import Path
+
+from sonotrace.cohort.case import Cohort, Label
+from sonotrace.cohort.reading.reader import read_cohort
+from sonotrace.cohort.reading.table import write_cohort
+from sonotrace.storage import claim_file
+
+
+def main() -> None:
+    """Write the table."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("busi", type=Path, help="BUSI's folder")
+    parser.add_argument("listing", type=Path, help="dataset_comment_list.csv")
+    parser.add_argument("out", type=Path)
+    given = parser.parse_args()
+    claim_file(given.out, overwrite=False)
+    with given.listing.open(encoding="utf-8-sig", newline="") as file:
+        rows = [row for row in csv.DictReader(file, delimiter=";") if not row["Objection"]]
+    first = {row["Filename"].strip("{}").split("&")[0] for row in rows}
+    cases = read_cohort([given.busi]).cases
+    kept = tuple(c for c in cases if c.image.stem in first and c.label is not Label.NORMAL)
+    write_cohort(Cohort(kept), given.out, home=given.out.parent)
+
+
+if __name__ == "__main__":
+    main()

@@ -299,3 +299,31 @@ def test_phrases_hold_the_descriptors_words_and_no_others():
 def test_an_unknown_side_is_refused():
     with pytest.raises(SonotraceError, match='"left" or "right"'):
         read_report("An oval mass.", "L")
+
+
+INDIRECT = """
+Oval mass; I do not see any shadowing, and there is nothing to suggest calcification. => s:oval, p:enhancement or none
+Oval mass. We did not appreciate any halo. => s:oval, h:absent
+Oval mass; unable to assess calcifications. => s:oval
+Oval mass. I cannot identify calcifications. => s:oval
+Oval mass which does not give rise to shadowing. => s:oval
+Oval mass. No areas within the mass show calcification. => s:oval
+Oval mass. Calcifications are nowhere to be seen. => s:oval, c:absent
+Oval mass. Calcifications were excluded. => s:oval, c:absent
+Oval mass. Calcifications 0. => s:oval, c:absent
+Oval mass. The shadowing has disappeared. => s:oval, p:enhancement or none
+Oval mass, missing an echogenic halo. => s:oval, h:absent
+Oval mass. Limited evaluation of calcifications. => s:oval
+Oval mass. Echogenic foci mimicking calcifications. => s:oval
+The hypoechoic mass is irregular, correction, oval. => e:hypoechoic
+The hypoechoic mass is far from oval. => e:hypoechoic
+Hypoechoic mass with enhancement after contrast. => e:hypoechoic
+Hypoechoic mass, round the 3 o'clock position, parallel to the duct. => e:hypoechoic
+A non-tender oval mass with shadowing. => s:oval, p:shadowing
+The mass is not tender and shows shadowing. => p:shadowing
+"""
+
+
+@pytest.mark.parametrize(("text", "answer"), examples(INDIRECT))
+def test_indirect_denials_assert_nothing(text, answer):
+    check(text, answer)

@@ -46,6 +46,9 @@ def weigh(marks: list[Mark]) -> None:
                 _read_field(marks, index)
             case Kind.SIGN if at(marks, index + 1).kind is Kind.VERB:
                 _read_predicate(marks, index)
+    for index, mark in enumerate(marks):
+        if mark.kind is Kind.NO and at(marks, index - 1).kind is Kind.BREAK:
+            _doubt_predicate(marks, index)
 
 
 def _set(marks: Iterable[Mark], stance: Stance, cue: Mark | None = None) -> None:
@@ -95,8 +98,11 @@ def _cover_next(marks: list[Mark], index: int, stance: Stance) -> None:
     lead = {Kind.WORD, Kind.A, Kind.FILLER, Kind.MAYBE, Kind.NOT, Kind.NO, Kind.HAS, Kind.NAME}
     skipped = after(marks, index, lead | {Kind.VERB})
     if any(mark.kind is Kind.WORD for mark in skipped):
-        if marks[index].kind is Kind.NOT and at(marks, index - 1).kind is not Kind.VERB:
+        if marks[index].text.lower() == "non":
             return  # "Non-tender oval mass".
+        if marks[index].kind is Kind.NOT:
+            # The unknown word may be a verb: "does not give rise to shadowing".
+            _set(after(marks, index, _CLAUSE - {Kind.COMMA, Kind.AND, Kind.MASS}), Stance.HEDGED)
         stance = Stance.HEDGED
     place = index + len(skipped) + 1
     if at(marks, place).kind in _PHRASE:
@@ -178,6 +184,13 @@ def _read_predicate(marks: list[Mark], index: int) -> None:
     verdict = at(marks, index + len(words) + 2)
     if words and verdict.kind in {Kind.ABSENT, Kind.UNSURE}:
         _set([marks[index]], Stance.HEDGED)
+
+
+def _doubt_predicate(marks: list[Mark], index: int) -> None:
+    """Doubt what a denied subject is said to have: "no part of the mass shows calcification"."""
+    clause = after(marks, index, _CLAUSE - {Kind.COMMA, Kind.AND, Kind.A, Kind.COLON})
+    signs = (m for m in clause if m.kind is Kind.SIGN and m.stance is Stance.AFFIRMED)
+    _set(signs, Stance.HEDGED)
 
 
 def _read_field(marks: list[Mark], index: int) -> None:

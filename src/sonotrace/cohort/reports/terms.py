@@ -30,6 +30,11 @@ SIGNS = (
     ("posterior_features", "", r"(?:contrast|rim|peripheral|non ?mass) enhancement"),
     (
         "posterior_features",
+        "",
+        r"enhancement (?:after|with|following|on) (?:\w+ )?(?:contrast|ceus)",
+    ),
+    (
+        "posterior_features",
         "shadowing",
         rf"{_ACOUSTIC}(?:shadow(?:ing|s)?|attenuation)|attenuat(?:es|ing) the (?:sound|beam)"
         r"|(?:decreased|reduced) (?:through|sound) transmission",

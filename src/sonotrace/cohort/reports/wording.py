@@ -43,6 +43,8 @@ IDIOMS = (
         r"(?:probably|likely) (?:benign|malignant)|mass effect|not only|could (?:see|find)",
     ),
     (Kind.FILLER, "", rf"{ULTRASOUND} guid\w+|(?:areola|nipple)\w* complex|an? (?=lot|few)"),
+    (Kind.PLACE, "", r"round(?= (?:the|it|its)\b)"),
+    (Kind.FILLER, "", r"(?:parallel|perpendicular) (?:to|with) (?:the |a )?(?:ducts?|scar|ribs?)"),
     (Kind.AGAIN, "", r"(?:no|without) (?:significant |interval ){0,2}(?:change|growth)(?: in)?"),
     (Kind.FILLER, "", r"(?:to|with) the (?:overlying )?(?:skin(?: surface| line)?|chest wall)"),
     (
@@ -75,6 +77,7 @@ IDIOMS = (
         rf"|not (?:well|clearly|definitely|convincingly|confidently) {_SEEN}"
         r"|(?:difficult|hard|impossible) to (?!exclude)\w+|unknown|n/a|suspected|suggested"
         r"|questioned|doubtful|debatable|unlikely)|if (?:any|present)"
+        r"|(?:correction|sorry|i mean|(?:scratch|strike) that)(?=,)"
         r"|(?:is|are|was|were|remains?) (?:possible|likely|probable|questionable"
         r"|indeterminate)(?! \w)|(?:may|might|could) (?:also )?be (?:present|seen)"
         rf"|{_BE}(?:possibly|probably|likely|questionably) present"
@@ -118,6 +121,8 @@ IDIOMS = (
         "",
         rf"{_BE}(?:(?:not|no longer) {_SEEN}|absent|lacking|neg(?:ative)?(?! for)|nil)"
         r"|(?:can ?not|could not) be (?:seen|identified)|(?:has |have )?resolved"
+        r"|(?:has |have )?(?:disappeared|vanished)|(?:is|are|was|were|been) (?:excluded|ruled out)"
+        rf"|{_BE}nowhere to be {_SEEN}|(?:0|zero)(?=\s?(?:[,;|]|\.?$))"
         rf"|none(?! of| with\b| {_SHOW}\b(?! ?:))"
         r"|no(?=\s?(?:[,.;|)]|$))",
     ),
@@ -126,17 +131,26 @@ IDIOMS = (
         Kind.POSSIBLE,
         "list",
         r"(?:no|without) (?:definite|definitive|convincing|obvious|suspicious|new|additional"
-        r"|other|further|clear|malignant)",
+        r"|other|further|clear|malignant)|to (?:suggest|indicate)"
+        r"|(?:mimick|simulat|resembl)ing|(?:mimic|simulate|resemble)s|art[ie]factual"
+        r"|(?:limit|preclud|hamper)\w+ (?:the )?(?:evaluation|assessment) (?:of|for)",
     ),
     (
         Kind.NO,
         "",
         rf"(?:not|n't|\w+n't|no longer|nor does it|fails? to) (?:appear to )?{_SHOW}"
+        r"|(?:not|\w+n't) (?:see|identify|find|detect|appreciate|observe)"
         r"|not (?:associated with|accompanied by|surrounded by)|negative for|w/o|without|no"
-        r"(?! longer)|neither|(?:absence|lack|free|devoid) of|lacks?",
+        r"(?! longer)|neither|(?:absence|lack|free|devoid|loss) of|lacks?|sans|zero"
+        r"|missing(?= an? )",
     ),
     (Kind.IF, "", r"not (?:sure|convinced|think|believe|possible to)|unsure|doubt"),
-    (Kind.MAYBE, "", r"not (?:[a-z]+ly|quite)"),
+    (
+        Kind.IF,
+        "",
+        r"unable to|can ?not|nothing|nowhere|too \w+ (?:to|for)",
+    ),
+    (Kind.MAYBE, "", r"not (?:[a-z]+ly|quite)|far from|anything but|hardly|scarcely|barely"),
     (Kind.NOT, "", r"not|non(?=calcified|shadowing)|un(?=calcified)|non|no longer|\w+n't|never"),
 )
 """Phrases that must be tried before the descriptors inside them."""

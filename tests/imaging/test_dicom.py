@@ -320,3 +320,32 @@ def test_no_real_sample_is_a_breast_scan(real_data):
     for path in paths:
         with pytest.raises(UnsupportedError):
             list(read_scans(path))
+
+
+@pytest.mark.parametrize(
+    ("tags", "side"),
+    [
+        ({"SeriesDescription": "RT_BREAST", "StudyDescription": "Breast bilateral"}, "right"),
+        ({"SeriesDescription": "RT 3D L12-5"}, None),
+        ({"StudyDescription": "US breast, left and right"}, "both"),
+        ({"AnatomicRegionSequence": coded("Left breast")}, "left"),
+        ({"ImageLaterality": "R", "SeriesDescription": "Left breast"}, "right"),
+        ({"Laterality": "B", "SeriesDescription": "Left breast"}, "left"),
+        ({"ImageLaterality": "B", "StudyDescription": "Left breast"}, "both"),
+    ],
+)
+def test_described_side(tmp_path, tags, side):
+    assert read_tags(dicom(tmp_path / "a", [SCAN], **tags)).side == side
+
+
+@pytest.mark.parametrize("compressed", [False, True])
+def test_video_range_is_stretched(tmp_path, compressed):
+    luma = np.rint(16 + SCAN * (219 / 255)).astype(np.uint8)
+    path = tmp_path / "a"
+    if compressed:
+        encode = partial(imagecodecs.jpeg8_encode, level=100)
+        dicom(path, [rgb(luma)], "YBR_PARTIAL_422", uid.JPEGBaseline8Bit, encode)
+    else:
+        packed = np.dstack([luma[:, ::2], luma[:, 1::2], YBR[:, ::2, 1:]])
+        dicom(path, [YBR], "YBR_PARTIAL_422", PixelData=packed.tobytes())
+    np.testing.assert_allclose(only_scan(path).pixels, SCAN, atol=2)

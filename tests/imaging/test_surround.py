@@ -4,6 +4,7 @@ from imaging.synthetic import only_scan, save, screen, tissue
 from PIL import Image
 
 from sonotrace.imaging import read_mask, read_scans
+from sonotrace.imaging.surround import find_tissue
 
 SCAN = tissue()
 
@@ -87,3 +88,19 @@ def test_real_scans_keep_their_masses_alone_and_on_a_screen(real_data, tmp_path)
         alone = only_scan(save(tmp_path / "a.bmp", grey))
         shot = only_scan(save(tmp_path / "b.bmp", screen(grey)))
         np.testing.assert_array_equal(shot.pixels, alone.pixels, image.name)
+
+
+@pytest.mark.parametrize("edge", [slice(30), slice(-30, None)])
+def test_a_grey_screen_with_one_banner(edge):
+    pixels = np.full((400, 500), 16, dtype=np.uint8)
+    pixels[100:260, 130:330] = tissue()
+    pixels[edge] = 60
+    assert find_tissue(pixels) == (130, 100, 330, 260)
+
+
+def test_a_grey_screen_with_one_banner_as_jpeg(tmp_path):
+    pixels = screen(SCAN, y=40, shade=16)[:230]
+    pixels = np.pad(pixels, ((0, 12), (0, 0)), constant_values=16)
+    pixels[:27] = 60
+    scan = only_scan(save(tmp_path / "a.jpg", pixels, quality=85))
+    np.testing.assert_allclose(scan.pixels.shape, SCAN.shape, atol=8)

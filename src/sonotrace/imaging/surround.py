@@ -47,13 +47,18 @@ def runs(marked: Marked) -> list[tuple[int, int]]:
 
 
 def _without_banners(pixels: Grey) -> Area:
-    height, width = pixels.shape
-    top, bottom = _banner(pixels), height - _banner(pixels[::-1])
-    if bottom - top < _LEAST_PIECE:
-        return whole(pixels)
-    columns = pixels[top:bottom].T
-    left, right = _banner(columns), width - _banner(columns[::-1])
-    return Area(left, top, right, bottom) if right - left >= _LEAST_PIECE else whole(pixels)
+    top, bottom = _between_banners(pixels)
+    left, right = _between_banners(pixels[top:bottom].T)
+    return Area(left, top, right, bottom)
+
+
+def _between_banners(lines: Grey) -> tuple[int, int]:
+    first, last = _banner(lines), _banner(lines[::-1])
+    if len(lines) - first - last < _LEAST_PIECE:
+        # A grey surround passes for a banner that reaches across the scan to the real one.
+        first, last = (first, 0) if first < last else (0, last)
+    enough = len(lines) - first - last >= _LEAST_PIECE
+    return (first, len(lines) - last) if enough else (0, len(lines))
 
 
 def _banner(lines: Grey) -> int:
@@ -94,7 +99,9 @@ def _background(pixels: Grey) -> tuple[int, int]:
     sides = np.concatenate([pixels[:, 0], pixels[:, -1]])
     low, shade, high = np.sort(sides)[np.array([1, 4, 7]) * len(sides) // 8].tolist()
     on_top = _near(pixels[0], shade, BLACK + high - low).mean()
-    if high - low <= 2 * BLACK and on_top > 0.3:
+    # A banner may hide the top. Deep tissue is dark too, so the bottom must be flat throughout.
+    below = high == low and _near(pixels[-1], shade, 0).mean() > 0.95
+    if high - low <= 2 * BLACK and (on_top > 0.3 or below):
         return shade, 2 * (high - low)
     return 0, 0
 

@@ -14,7 +14,7 @@ class Tags:
     Attributes:
         patient: The patient's id.
         accession: The accession number.
-        side: "left", "right" or "both". None if the laterality tags are absent or disagree.
+        side: "left", "right" or "both". None if the tags name none, or disagree.
         site: The institution.
         scanner: The maker and model.
         modality: Such as "US" or "SR".

@@ -112,3 +112,20 @@ def test_labels_are_not_ignored_for_a_table(tmp_path):
     table = save(touch(tmp_path, "a.png") / "cohort.csv", "image,label\na.png,B")
     with pytest.raises(SonotraceError, match="labels of its own"):
         read(table, labels=table)
+
+
+def test_a_side_in_the_description_keeps_the_other_breast_out(tmp_path):
+    for name, description in {"l": "LT BREAST", "r": "Right"}.items():
+        dicom(tmp_path / "export" / name, "1", "A1", SeriesDescription=description)
+    dicom(tmp_path / "export/either", "2", "A2", StudyDescription="US Breast Bilateral")
+    cohort = join(tmp_path, {}, "Accession,Side,Pathology\nA1,L,M\nA2,L,M")
+    assert labels(cohort) == {"l": "malignant"}
+    assert only(cohort, "unmatched_image").images == (tmp_path / "export/r",)
+    assert only(cohort, "ambiguous_image").images == (tmp_path / "export/either",)
+
+
+def test_a_dicomdir_stands_for_its_export(tmp_path):
+    dicom(tmp_path / "export/a", "1", "A1")
+    index = touch(tmp_path, "export/DICOMDIR") / "export/DICOMDIR"
+    sheet = save(tmp_path / "sheet.csv", "Accession,Pathology\nA1,M")
+    assert labels(read(index, labels=sheet)) == {"a": "malignant"}

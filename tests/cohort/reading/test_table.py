@@ -303,3 +303,16 @@ def test_a_folder_stands_for_its_only_cohort_table(home, monkeypatch):
     save(home / "two.csv", "image,label\nb.png,B")
     with pytest.raises(SonotraceError, match=r"one\.csv, two\.csv"):
         read(home)
+
+
+@pytest.mark.parametrize("born", ["03/02/1961", "1961-02-03", "3 Feb 1961", "19610203"])
+@pytest.mark.parametrize("row", ["{0},", "M,{0}"])
+def test_a_date_in_the_wrong_column_is_not_quoted(home, born, row):
+    message = refusal(home, f"image,label,birads\na.png,{row.format(born)}")
+    assert "row 2" in message
+    assert "1961" not in message
+
+
+def test_an_unquoted_delimiter_does_not_shift_a_row(home):
+    text = "image,label,report,patient\na.png,M,irregular, spiculated,\nb.png,B,oval,2"
+    assert "row 2: 5 cells under 4 headings" in refusal(home, text)

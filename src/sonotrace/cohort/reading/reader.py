@@ -51,6 +51,8 @@ def _listings(paths: Sequence[Path], options: ReadOptions) -> Iterator[Listing]:
             raise SonotraceError(f"{path} does not exist. Check the path.")
     exports = []
     for path in {path.resolve(): path for path in paths}.values():
+        if path.name.upper() == "DICOMDIR":
+            path = path.parent
         if not path.is_dir():
             yield read_table(path, options)
             continue

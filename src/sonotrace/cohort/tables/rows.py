@@ -173,7 +173,9 @@ def _lines(path: Path, header: _Header) -> list[tuple[int, list[str]]]:
     ]
     if not lines:
         raise SonotraceError(f"{path.name} has no rows below its header. Add one for each case.")
-    usual = max(width, Counter(len(cells) for _, cells in lines).most_common(1)[0][0])
+    lengths = Counter(len(cells) for _, cells in lines)
+    # Some programs end each row with a delimiter. In a tie, the longer rows are the faulty ones.
+    usual = max(width, max(sorted(lengths), key=lengths.__getitem__))
     refuse(
         [
             f"{path.name}, row {number}: {len(cells)} cells under {width} headings. "

@@ -1,5 +1,6 @@
 """How messages list rows and quote cells, without passing on what a patient's record says."""
 
+import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
@@ -8,11 +9,17 @@ from sonotrace.errors import SonotraceError
 _MOST_FAULTS = 10
 _MOST_RUNS = 200
 _LONGEST_TERM = 100
+_DATE = re.compile(
+    r"(?<!\d)(\d{1,4}([-/.])\d\d?\2\d{2,4}|\d\d?[- ][a-z]{3,9}[- ]\d{2,4}"
+    r"|[a-z]{3,9} \d\d?, \d{4}|(19|20)\d\d[01]\d[0-3]\d)(?!\d)",
+    re.IGNORECASE,
+)
 
 
 def is_term(cell: str) -> bool:
-    """Say whether a cell is short enough to be a term. Longer ones may be a report."""
-    return len(cell) <= _LONGEST_TERM and "\n" not in cell and ". " not in cell
+    """Say whether a cell may be quoted. A long one may be a report, and a date a birth date."""
+    short = len(cell) <= _LONGEST_TERM and "\n" not in cell and ". " not in cell
+    return short and not _DATE.search(cell)
 
 
 def rows_in_words(numbers: Iterable[int], most: int = _MOST_RUNS) -> str:

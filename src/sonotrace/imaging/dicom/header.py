@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import warnings
 import zlib
 from typing import BinaryIO, cast
@@ -16,6 +17,15 @@ from sonotrace.imaging.scan import UnreadableError
 _MOST_READS = 150_000
 _MOST_BYTES = 128 * 2**20
 _SIDES = {"L": "left", "LEFT": "left", "R": "right", "RIGHT": "right", "B": "both", "BOTH": "both"}
+# An abbreviation counts only beside "breast": RT is also real time, and L12 is a probe.
+_SIDE_WORDS = {
+    side: re.compile(rf"\b({word}|({short}) BREASTS?|BREASTS? ({short}))\b")
+    for side, word, short in (
+        ("left", "LEFT", "LT?"),
+        ("right", "RIGHT", "RT?"),
+        ("both", "BILAT(ERAL)?", "BIL|BOTH"),
+    )
+}
 _SYNTAXES = {
     (True, True): uid.ImplicitVRLittleEndian,
     (False, True): uid.ExplicitVRLittleEndian,
@@ -56,7 +66,26 @@ def laterality(header: Dataset) -> str | None:
     )
     if image and series not in (None, image, "both"):
         return None
-    return image or series
+    coded = image or series
+    return coded if coded in ("left", "right") else _described_side(header) or coded
+
+
+def _described_side(header: Dataset) -> str | None:
+    """Return the side in the most specific description. Many scanners write it nowhere else."""
+    anatomy = " ".join(
+        text(code, "CodeMeaning")
+        for region in header.get("AnatomicRegionSequence") or []
+        for code in (region, *(region.get("AnatomicRegionModifierSequence") or []))
+    )
+    descriptions = [anatomy, text(header, "SeriesDescription")]
+    # An order for one breast does not narrow an image that is tagged as both.
+    if not (text(header, "ImageLaterality") or text(header, "Laterality")):
+        descriptions.append(text(header, "StudyDescription"))
+    for description in descriptions:
+        words = re.sub("[^A-Z0-9]+", " ", description.upper())
+        if sides := [side for side, pattern in _SIDE_WORDS.items() if pattern.search(words)]:
+            return "both" if sides[1:] else sides[0]
+    return None
 
 
 class _Rationed:

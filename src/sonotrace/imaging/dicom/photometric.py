@@ -30,6 +30,8 @@ def displayed(samples: NDArray[Any], interpretation: str, header: Dataset) -> Pi
             return _rgb(eight_bit(samples), tagged_ybr=False)
         case "YBR_FULL" | "YBR_FULL_422", 3:
             return _rgb(eight_bit(samples), tagged_ybr=True)
+        case "YBR_PARTIAL_422", 3:
+            return _rgb(_full_range(eight_bit(samples)), tagged_ybr=True)
     raise UnreadableError(
         "the photometric interpretation is not one that can be read; export as MONOCHROME2 or RGB"
     )
@@ -48,6 +50,12 @@ def _rgb(samples: Pixels, tagged_ybr: bool) -> Pixels:
         return samples
     size = samples.shape[1], samples.shape[0]
     return np.asarray(Image.frombytes("YCbCr", size, samples.tobytes()).convert("RGB"))
+
+
+def _full_range(samples: Pixels) -> Pixels:
+    """Stretch video's range, 16 to 235 for luma and 16 to 240 for chroma (PS3.3 C.7.6.3.1.2)."""
+    stretched = (samples - np.array([16, _NEUTRAL, _NEUTRAL])) * 255 / (219, 224, 224)
+    return np.asarray(np.rint(np.add(stretched, (0, _NEUTRAL, _NEUTRAL))).clip(0, 255), np.uint8)
 
 
 def _palette(header: Dataset) -> Pixels:

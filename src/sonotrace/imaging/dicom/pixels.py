@@ -22,6 +22,7 @@ from sonotrace.imaging.scan import UnreadableError
 _ITEM = b"\xfe\xff\x00\xe0"
 _END_OF_ITEMS = b"\xfe\xff\xdd\xe0"
 _MOST_FRAGMENTS = 200_000
+_VIDEO_RANGE = "YBR_PARTIAL_422"
 
 
 def dicom_frames(file: BinaryIO) -> Frames:
@@ -50,6 +51,7 @@ def dicom_frames(file: BinaryIO) -> Frames:
         _check_fragments(file)
     else:
         options["photometric_interpretation"] = _native_layout(header, count, file)
+    video_range = header.PhotometricInterpretation == _VIDEO_RANGE
 
     def decode(index: int) -> Pixels:
         file.seek(start)
@@ -57,7 +59,8 @@ def dicom_frames(file: BinaryIO) -> Frames:
             file, index=index, raw=True, decoding_plugin=plugin, **options
         )
         # pydicom corrects the tag from a JPEG frame's own markers.
-        return displayed(samples, str(found["photometric_interpretation"]), header)
+        kind = str(found["photometric_interpretation"])
+        return displayed(samples, _VIDEO_RANGE if video_range and "YBR" in kind else kind, header)
 
     return Frames(count, decode, tissue_regions(header))
 
@@ -76,7 +79,8 @@ def _enter_pixel_data(file: BinaryIO, syntax: uid.UID) -> str:
 
 def _native_layout(header: Dataset, count: int, file: BinaryIO) -> str:
     """Check that every frame is there, and return the layout that the data's length shows."""
-    layout: str = header.PhotometricInterpretation
+    # pydicom unpacks halved chroma only under the name of the full range.
+    layout: str = header.PhotometricInterpretation.replace(_VIDEO_RANGE, "YBR_FULL_422")
     length = -file.tell() + file.seek(0, os.SEEK_END)
     needed = count * header.Rows * header.Columns * header.SamplesPerPixel * header.BitsAllocated
     if 8 * length >= needed:

@@ -86,5 +86,7 @@ def levels(case):
 
 def facts(cohort):
     """Return everything that cohort.csv keeps."""
-    fields = "image label dataset patient group site scanner fold masks box birads descriptors"
+    fields = (
+        "image label dataset patient stated_group site scanner fold masks box birads descriptors"
+    )
     return [{name: getattr(case, name) for name in fields.split()} for case in cohort.cases]

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 import torch
@@ -12,11 +13,13 @@ from tables import phantom_rows, read_rows, write_table
 
 import sonotrace
 from sonotrace.inference.card import LearnedConcept, ModelCard
+from sonotrace.inference.runtime import Runtime
 from sonotrace.jobs.intake import take_in
 from sonotrace.lexicon import CONCEPTS
 from sonotrace.model.editors import EDITORS
 from sonotrace.model.encoder import Features
 from sonotrace.model.trace import Trace
+from sonotrace.training.batches import Course
 from sonotrace.training.plan import make_plan
 from sonotrace.training.recipe import RECIPES
 
@@ -151,17 +154,62 @@ def test_5_the_held_out_fold_has_no_say_in_the_model(phantoms, tmp_path):
         assert (tmp_path / "a" / file).read_bytes() == (tmp_path / "b" / file).read_bytes()
 
 
-def test_6_no_answer_never_improves_a_score(model, phantoms, tmp_path):
+def test_5_no_model_is_calibrated_or_scored_on_what_it_learned(phantoms, tmp_path, monkeypatch):
+    learned, assessed = [], []
+    draw, assess = Course.batch, sonotrace.Predictor.assess
+
+    def drawing(course, step, device):
+        if step == 0:
+            learned.append({str(case.image) for case in course.cases})
+            assessed.append([])
+        return draw(course, step, device)
+
+    def assessing(predictor, image):
+        assessed[-1].append(str(image))
+        return assess(predictor, image)
+
+    monkeypatch.setattr(Course, "batch", drawing)
+    monkeypatch.setattr(sonotrace.Predictor, "assess", assessing)
+    rows = [row | {"fold": n % 2} for n, row in enumerate(phantom_rows(phantoms / "train")[:40])]
+    table = write_table(tmp_path / "t.csv", rows, without=["mask"])
+    sonotrace.crossval(table, tmp_path / "cv", recipe="demo", epochs=1)
+
+    assert len(learned) == 2
+    for weights, images in zip(learned, assessed, strict=True):
+        assert sorted([*weights, *images]) == sorted(row["image"] for row in rows)
+
+
+def test_5_a_seen_scan_is_known_in_any_pane(model, phantoms, tmp_path):
+    rows, seen = phantom_rows(phantoms / "test"), phantom_rows(phantoms / "train")[0]
+    dual = Image.new("L", (488, 208))
+    for left, row in ((0, rows[0]), (248, seen)):
+        dual.paste(Image.open(row["image"]), (left, 0))
+    dual.save(tmp_path / "dual.png")
+    rows[0] |= {"image": "dual.png", "mask": ""}
+    result = sonotrace.evaluate(write_table(tmp_path / "t.csv", rows), model, tmp_path / "out")
+    assert result.metrics.n == 29
+
+
+def test_6_no_answer_never_improves_a_score(model, phantoms, tmp_path, monkeypatch):
     rows = phantom_rows(phantoms / "test")
     for n, label in enumerate(["malignant", "malignant", "benign", "normal"]):
         Image.new("L", (200, 200)).save(tmp_path / f"blank{n}.png")
         rows.append({"image": f"blank{n}.png", "label": label, "patient": f"blank{n}"})
+    (tmp_path / "blank1.png").write_text("unreadable")
+    look = Runtime.look
+
+    def sometimes_blind(runtime, view):
+        seen = look(runtime, view)
+        return replace(seen, outline=seen.outline * (view.sum() % 4 > 0))
+
+    monkeypatch.setattr(Runtime, "look", sometimes_blind)
     sonotrace.evaluate(write_table(tmp_path / "cohort.csv", rows), model, tmp_path / "out")
 
     metrics = json.loads((tmp_path / "out/metrics.json").read_text())
     masses = [r for r in read_rows(tmp_path / "out/predictions.csv") if r["label"] != "normal"]
     calls = [(row["label"], row["decision"]) for row in masses]
     assert metrics["n"] == 33
+    assert {row["status"] for row in masses} == {"ok", "no_mass", "unsupported", "unreadable"}
     assert [row["probability"] for row in masses[-3:]] == ["", "", ""]
     assert metrics["sensitivity"]["value"] == pytest.approx(
         calls.count(("malignant", "suspicious")) / 14, abs=1e-4

@@ -1,4 +1,6 @@
 import csv
+import os
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -13,6 +15,10 @@ from sonotrace.storage import (
     unguarded,
     write_csv,
 )
+
+
+def staged(out, overwrite=True):
+    return staged_folder(out, ["a", "b", "figures/old"], overwrite=overwrite)
 
 
 def contents(folder):
@@ -39,7 +45,7 @@ def test_a_failed_write_leaves_the_old_output_and_nothing_else(tmp_path, folder)
     (tmp_path / "out/a").write_text("good")
 
     def write():
-        with staged_folder(tmp_path / "out") if folder else staged_file(tmp_path / "out/a") as new:
+        with staged(tmp_path / "out") if folder else staged_file(tmp_path / "out/a") as new:
             (new / "a" if folder else new).write_text("half")
             raise OSError("No space left on device")
 
@@ -48,15 +54,58 @@ def test_a_failed_write_leaves_the_old_output_and_nothing_else(tmp_path, folder)
     assert contents(tmp_path) == {"out/a": "good"}
 
 
-@pytest.mark.parametrize("others", [{}, {"notes.txt": "mine"}])
+@pytest.mark.parametrize("others", [{}, {"notes.txt": "mine", "figures/mine": "mine"}])
 def test_replacing_a_folder_keeps_what_else_is_in_it(tmp_path, others):
-    (tmp_path / "out").mkdir()
-    for name, text in {"a": "old", **others}.items():
+    (tmp_path / "out/figures").mkdir(parents=True)
+    for name, text in {"a": "old", "figures/old": "stale", **others}.items():
         (tmp_path / "out" / name).write_text(text)
-    with staged_folder(tmp_path / "out") as new:
+    with staged(tmp_path / "out") as new:
         (new / "a").write_text("new")
     assert contents(tmp_path / "out") == {"a": "new", **others}
     assert [path.name for path in tmp_path.iterdir()] == ["out"]
+
+
+def test_a_move_that_fails_half_way_is_undone(tmp_path, monkeypatch):
+    def write(text):
+        with staged(tmp_path / "out") as new:
+            (new / "a").write_text(text)
+            (new / "b").write_text(text)
+
+    def failing(source, target, rename=Path.rename):
+        if source.name == "b" and source.read_text() == "new" and target.parent.name == "out":
+            raise OSError("Input/output error")
+        return rename(source, target)
+
+    write("old")
+    monkeypatch.setattr(Path, "rename", failing)
+    with pytest.raises(OSError, match="Input/output"):
+        write("new")
+    assert contents(tmp_path) == {"out/a": "old", "out/b": "old"}
+
+
+def test_what_appears_during_the_work_is_not_replaced(tmp_path):
+    def write():
+        with staged(tmp_path, overwrite=False) as new:
+            (new / "a").write_text("late")
+            (tmp_path / "a").write_text("first")
+
+    with pytest.raises(SonotraceError, match="already holds a"):
+        write()
+    assert contents(tmp_path) == {"a": "first"}
+
+
+def test_what_was_private_stays_private(tmp_path):
+    (tmp_path / "out").mkdir(mode=0o700)
+    (tmp_path / "out/a").touch(mode=0o600)
+    with staged(tmp_path / "out") as new:
+        (new / "a").write_text("new")
+    assert [(tmp_path / name).stat().st_mode & 0o777 for name in ("out", "out/a")] == [0o700, 0o600]
+
+
+def test_a_pipe_is_not_replaced(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(SonotraceError, match="not an ordinary file"):
+        claim_file(tmp_path / "pipe", overwrite=True)
 
 
 @given(st.text("=+-@' \ta1,\"\n", max_size=6))

@@ -18,8 +18,7 @@ _FORMULA = re.compile(r"'*\s*[=+\-@]")
 
 def claim_file(out: Path, *, overwrite: bool) -> None:
     """Refuse, before any work is done, an output file that cannot or must not be written."""
-    if out.is_dir():
-        raise SonotraceError(f"{out} is a folder. Give --out the name of a file.")
+    _require_file_or_nothing(out)
     if out.exists() and not overwrite:
         raise SonotraceError(f"{out} already exists. Choose another --out, or add --overwrite.")
     _require_writable(out.parent)
@@ -29,10 +28,12 @@ def claim_folder(out: Path, names: Collection[str], *, overwrite: bool) -> None:
     """Refuse, before any work is done, a folder in which `names` cannot or must not be written."""
     if out.exists() and not out.is_dir():
         raise SonotraceError(f"{out} is a file. Give --out the name of a folder.")
+    for name in names:
+        _require_file_or_nothing(out / name)
     taken = sorted(name for name in names if (out / name).exists())
     if taken and not overwrite:
         raise SonotraceError(
-            f"{out} already holds {', '.join(taken)}. Choose another --out, or add --overwrite."
+            f"{out} already holds {', '.join(taken[:5])}. Choose another --out, or add --overwrite."
         )
     _require_writable(out)
 
@@ -45,35 +46,33 @@ def staged_file(out: Path) -> Iterator[Path]:
     stage = _stage_in(out.parent)
     try:
         yield stage
-        _flush(stage)
+        _finish(stage, like=out)
         stage.replace(out)
     finally:
         stage.unlink(missing_ok=True)
 
 
 @contextmanager
-def staged_folder(out: Path) -> Iterator[Path]:
-    """Yield a folder to fill, whose entries move to `out` if the block ends well.
+def staged_folder(out: Path, names: Collection[str], *, overwrite: bool) -> Iterator[Path]:
+    """Yield a folder to fill, whose files move to `out` if the block ends well.
 
-    Entries of `out` with other names are kept.
+    `names` are the files, relative to `out`, that such an output may have. An earlier output's
+    are all removed, and nothing else is. A folder that exists keeps its owner and permissions.
     """
     out = out.resolve()
-    # A mount point cannot be renamed, and the working directory must not be.
-    fixed = out.exists() and (
-        os.path.ismount(out) or out == Path.cwd() or not os.access(out.parent, os.W_OK)
-    )
-    stage = _stage_in(out if fixed else out.parent)
+    stage = _stage_in(out if out.exists() else out.parent)
     stage.mkdir(parents=True)
     try:
         yield stage
-        for file in filter(Path.is_file, stage.rglob("*")):
-            _flush(file)
-        names = {entry.name for entry in stage.iterdir()}
-        if fixed or (out.exists() and any(entry.name not in names for entry in out.iterdir())):
-            for name in names:
-                _replace(stage / name, out / name)
+        written = [str(file.relative_to(stage)) for file in stage.rglob("*") if file.is_file()]
+        for name in written:
+            _finish(stage / name, like=out / name)
+        # The work may have been long enough for something else to be put there.
+        claim_folder(out, {*names, *written}, overwrite=overwrite)
+        if out.exists():
+            _exchange(stage, out, written, [n for n in {*names, *written} if (out / n).exists()])
         else:
-            _replace(stage, out)
+            stage.rename(out)
     finally:
         shutil.rmtree(stage, ignore_errors=True)
 
@@ -101,6 +100,12 @@ def _guarded(value: object) -> object:
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
+def _require_file_or_nothing(path: Path) -> None:
+    if path.exists() and not path.is_file():
+        kind = "a folder" if path.is_dir() else "not an ordinary file"
+        raise SonotraceError(f"{path} is {kind}, where a file is to go. Choose another --out.")
+
+
 def _require_writable(folder: Path) -> None:
     existing = next(path for path in (folder.resolve(), *folder.resolve().parents) if path.exists())
     if not existing.is_dir() or not os.access(existing, os.W_OK):
@@ -111,19 +116,27 @@ def _stage_in(folder: Path) -> Path:
     return folder / f".sonotrace-{uuid.uuid4().hex[:12]}"
 
 
-def _flush(file: Path) -> None:
+def _finish(file: Path, like: Path) -> None:
+    """Put a file safely on disk, with the permissions of the one that it will replace."""
     with file.open("rb+") as handle:
         os.fsync(handle.fileno())
+    if like.exists():
+        shutil.copymode(like, file)
 
 
-def _replace(new: Path, old: Path) -> None:
-    if not old.is_dir():
-        new.replace(old)
-        return
-    aside = old.rename(old.with_name(f"{old.name}.replaced-{uuid.uuid4().hex[:6]}"))
+def _exchange(stage: Path, out: Path, new: Sequence[str], old: Sequence[str]) -> None:
+    """Move the old files aside and the new ones in, so that the two are never mixed."""
+    aside = out / f"replaced{stage.name}"
+    moves = [(out / name, aside / name) for name in old]
+    moves += [(stage / name, out / name) for name in new]
+    done = []
     try:
-        new.rename(old)
+        for source, target in moves:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            done.append((source.rename(target), source))
     except BaseException:
-        aside.rename(old)
+        for target, source in reversed(done):
+            target.rename(source)
+        shutil.rmtree(aside, ignore_errors=True)
         raise
-    shutil.rmtree(aside)
+    shutil.rmtree(aside, ignore_errors=True)

@@ -1,15 +1,24 @@
+import itertools
 from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from sonotrace.cohort.case import Case, Label
-from sonotrace.cohort.splits import assign_folds, split_calibration, split_fold, with_groups
+from sonotrace.cohort.splits import (
+    assign_folds,
+    namesake_findings,
+    split_calibration,
+    split_fold,
+    with_groups,
+)
 from sonotrace.errors import SonotraceError
+
+NUMBERS = itertools.count()
 
 
 def case(label=Label.BENIGN, dataset="a", **fields):
-    return Case(Path("x.png"), label, dataset, "t.csv, row 2", **fields)
+    return Case(Path(f"{next(NUMBERS)}.png"), label, dataset, "t.csv, row 2", **fields)
 
 
 def cohort(benign, malignant, dataset="a"):
@@ -18,9 +27,22 @@ def cohort(benign, malignant, dataset="a"):
 
 
 def test_groups_follow_chains_of_patients_and_copies():
-    cases = [case(patient="1"), case(patient="1", group="x"), case(group="x"), case(), case()]
+    cases = [
+        case(patient="1"),
+        case(patient="1", stated_group="x"),
+        case(stated_group="x"),
+        case(),
+        case(),
+    ]
     grouped = with_groups([*cases, case(dataset="b", patient="1")], copies=[(2, 3)])
-    assert [case.group for case in grouped] == ["g1", "g1", "g1", "g1", "g2", "g3"]
+    groups = [case.group for case in grouped]
+    assert [groups.index(group) for group in groups] == [0, 0, 0, 0, 4, 5]
+    assert [finding.kind for finding in namesake_findings(grouped)] == ["shared_patient_ids"]
+
+
+def test_tables_grouped_apart_share_a_group_only_for_a_shared_patient():
+    first, second = (with_groups([case(patient=p), case(patient="7"), case()], []) for p in "12")
+    assert [a.group == b.group for a, b in zip(first, second, strict=True)] == [False, True, False]
 
 
 def test_drawn_folds_are_stratified():

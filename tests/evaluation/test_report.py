@@ -28,7 +28,8 @@ def written(tmp_path_factory, phantoms):
 
 def test_the_files_are_those_of_the_contract(written):
     folder, metrics = written
-    assert {path.name for path in folder.iterdir()} == set(REPORT_FILES)
+    files = {str(path.relative_to(folder)) for path in folder.rglob("*.*")}
+    assert files == set(REPORT_FILES)
     text = (folder / "metrics.json").read_text()
     assert Metrics.model_validate_json(text) == metrics
     for name in ("auc", "accuracy", "f1", "sensitivity", "specificity"):

@@ -53,6 +53,11 @@ def test_each_fault_is_found_and_costs_no_other_row(phantoms, tmp_path, run):
     assert "<i>" not in page
 
 
+def test_the_table_being_checked_is_never_replaced(phantoms, run):
+    status, said = run("check", phantoms / "test", "--out", phantoms / "test", "--overwrite")
+    assert (status, "is the data being checked" in said) == (2, True)
+
+
 def test_bus_bra_has_a_scanner_shortcut_and_copies_across_folds(real_data, tmp_path):
     audit = sonotrace.check(real_data / "bus-bra", tmp_path)
     assert audit.labels == {"benign": 1268, "malignant": 607, "normal": 0}

@@ -64,6 +64,22 @@ def test_evaluate_leaves_out_seen_images_and_their_patients(model, phantoms, tmp
         sonotrace.evaluate(phantoms / "train", model, tmp_path / "none")
 
 
+def test_a_group_is_remembered_like_a_patient(phantoms, tmp_path):
+    def table(name, rows):
+        rows = [row | {"group": f"p{n}"} for n, row in enumerate(rows)]
+        return write_table(tmp_path / name, rows, without=["patient", "mask"])
+
+    seen = table("a.csv", phantom_rows(phantoms / "train")[:20])
+    sonotrace.train(seen, tmp_path / "model", recipe="demo", epochs=1)
+    later = table("b.csv", phantom_rows(phantoms / "test"))
+    assert sonotrace.evaluate(later, tmp_path / "model", tmp_path / "out").metrics.n == 10
+
+
+def test_no_list_of_patients_is_put_in_a_model_folder(model, phantoms):
+    with pytest.raises(sonotrace.SonotraceError, match="outside a model folder"):
+        sonotrace.train(phantoms / "train", model / "local")
+
+
 def test_crossval_scores_each_case_once_even_a_broken_one(phantoms, tmp_path, run):
     rows = phantom_rows(phantoms / "train")[:40]
     rows = [row | {"fold": n % 2} for n, row in enumerate(rows)]

@@ -71,10 +71,17 @@ def test_a_model_that_ranks_local_cases_backwards_is_refused():
         recalibrated(model_card(), site([0.01] * 12), 0.9)
 
 
+@pytest.mark.parametrize("images", [1, 3])
+def test_more_images_of_the_same_patients_do_not_move_a_new_models_threshold(images):
+    card = calibrated(model_card(), site([0.6 + n / 100 for n in range(20)], images=images), 0.9)
+    assert card.operating_point.missed == images
+    few = calibrated(model_card(), site([0.7] * 5, images=images), 0.9)
+    assert "too few to promise" in few.training.notes[0]
+
+
 def test_notes_about_a_replaced_threshold_go_and_the_others_stay():
     few = site([0.7, 0.8])
-    malignant = [case.label == "malignant" for case in few]
-    trained = calibrated(model_card(notes=("Kept.",)), list(few.values()), malignant, 0.9)
+    trained = calibrated(model_card(notes=("Kept.",)), few, 0.9)
     assert "too few to promise" in trained.training.notes[1]
     once, _ = recalibrated(trained, site([0.8] * 12), 0.9)
     twice, _ = recalibrated(once, site([0.8] * 15), 0.9)

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import torch
+from PIL import Image
 from tables import phantom_rows, write_table
 
 from sonotrace.cohort.loading import Example
@@ -48,6 +49,21 @@ def test_a_box_teaches_where_the_mass_is_but_is_never_measured(rows, tmp_path):
     boxed = [row | {"box": "60 50 100 80"} for row in rows]
     course = plan_for(write_table(tmp_path / "t.csv", boxed, without=["mask", "report"])).course
     assert (course.preprocessing.zoom, course.concepts) == (1.5, ())
+
+
+def test_outlines_on_one_class_alone_do_not_make_the_model_zoom(rows, tmp_path):
+    rows = [row | {"mask": ""} if row["label"] == "benign" else row for row in rows]
+    assert plan_for(write_table(tmp_path / "t.csv", rows)).course.preprocessing.zoom is None
+
+
+def test_a_speck_in_a_mask_does_not_move_the_zoom(rows, tmp_path):
+    mask = Image.open(rows[0]["mask"])
+    left, top, right, bottom = mask.getbbox()
+    mask.paste(1, (2, 2, 5, 5))
+    mask.save(tmp_path / "speck.png")
+    table = write_table(tmp_path / "t.csv", [rows[0] | {"mask": "speck.png"}])
+    (example,) = take_in(table, None, keep_examples=True).examples.values()
+    assert example.box == (left, top, right - left, bottom - top)
 
 
 def test_the_paper_recipe_reads_the_whole_image_even_with_outlines(phantoms):

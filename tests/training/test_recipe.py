@@ -18,6 +18,7 @@ def test_a_file_changes_only_what_it_names(tmp_path):
         ("epoch = 3", "epoch: Extra inputs"),
         ("[missing]\nkey = 2", r"missing\.key"),
         ('base = "best"', "default, paper"),
+        ("[losses]\ninitial = 0\n[missing]\nkey = 1", "no loss would teach"),
         ("epochs =", "not valid TOML"),
     ],
 )

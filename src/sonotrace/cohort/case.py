@@ -27,10 +27,11 @@ class Case:
     Attributes:
         image: The file.
         label: Its diagnosis.
-        dataset: The scope within which `patient` and `group` are unique.
+        dataset: The scope within which `patient` and `stated_group` are unique.
         origin: Where the case was read, for messages: "cohort.csv, row 14".
         patient: The patient's id, if known.
-        group: Equal for cases that a split must keep together, if the data says so.
+        stated_group: Equal for cases that the data says must be kept together.
+        group: Equal for all cases that a split must keep together. Set once the images are read.
         site: The hospital.
         scanner: The make and model.
         fold: The cross-validation fold that the data assigns.
@@ -48,6 +49,7 @@ class Case:
     dataset: str
     origin: str
     patient: str | None = None
+    stated_group: str | None = None
     group: str | None = None
     site: str | None = None
     scanner: str | None = None
@@ -60,6 +62,12 @@ class Case:
     accession: str | None = field(default=None, repr=False)
     side: str | None = None
 
+    @property
+    def ties(self) -> list[str]:
+        """The names under which the data links this case to others of its data set."""
+        named = ("patient", self.patient), ("group", self.stated_group)
+        return [f"{kind} {name}" for kind, name in named if name is not None]
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -69,11 +77,13 @@ class Finding:
         kind: A stable name in snake case, such as "unmatched_row".
         message: What, where and what to do. It quotes no name, birth date or report.
         images: The files concerned.
+        rows: How many rows of a table were left out, where they name no file.
     """
 
     kind: str
     message: str
     images: tuple[Path, ...] = ()
+    rows: int = 0
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from sonotrace.cohort.case import Case, Cohort, Finding, Label
 from sonotrace.cohort.copies import Fingerprint, find_copies, fingerprint
-from sonotrace.cohort.splits import with_groups
+from sonotrace.cohort.outlines import largest_part
+from sonotrace.cohort.splits import namesake_findings, with_groups
 from sonotrace.imaging import (
     Box,
     Grey,
@@ -34,7 +35,7 @@ class Example:
 
     Attributes:
         pixels: The tissue.
-        box: The mass, from its outline or from a drawn box.
+        box: The largest outlined mass, or a drawn box.
         packed_outline: One bit per pixel, as a large cohort must fit in memory.
     """
 
@@ -57,14 +58,14 @@ class LoadedCohort:
 
     Attributes:
         cases: Every case, readable or not, each with its `group`.
-        fingerprints: One for each readable case.
+        fingerprints: For each readable case, one for each pane, since any pane may be scored.
         examples: One for each readable case, if they were kept.
         copies: Pairs of cases that show the same scan.
         findings: The cohort's own, and those about its files.
     """
 
     cases: tuple[Case, ...]
-    fingerprints: Mapping[Case, Fingerprint]
+    fingerprints: Mapping[Case, list[Fingerprint]]
     examples: Mapping[Case, Example]
     copies: tuple[tuple[Case, Case], ...]
     findings: tuple[Finding, ...]
@@ -73,39 +74,47 @@ class LoadedCohort:
 def load_cohort(cohort: Cohort, *, keep_examples: bool) -> LoadedCohort:
     """Decode every case, and group those that a split must keep together."""
 
-    def look(case: Case) -> tuple[Example | None, Fingerprint | None, Finding | None]:
-        example, finding = load_example(case)
-        if example is None:
-            return None, None, finding
-        return example if keep_examples else None, fingerprint(example.pixels), finding
+    def look(case: Case) -> tuple[Example | None, list[Fingerprint], Finding | None]:
+        panes, example, finding = _load(case)
+        prints = [fingerprint(working_copy(pane.pixels)) for pane in panes]
+        return example if keep_examples else None, prints, finding
 
     seen = list(track(in_parallel(look, cohort.cases), "Reading images", len(cohort.cases)))
-    prints = {index: found for index, (_, found, _) in enumerate(seen) if found is not None}
-    readable = list(prints)
-    pairs = [(readable[i], readable[j]) for i, j in find_copies(list(prints.values()))]
+    prints = {index: own for index, (_, own, _) in enumerate(seen) if own}
+    owners = [index for index, own in prints.items() for _ in own]
+    alike = find_copies([pane for own in prints.values() for pane in own])
+    pairs = sorted({(owners[i], owners[j]) for i, j in alike if owners[i] != owners[j]})
     cases = with_groups(cohort.cases, pairs)
     return LoadedCohort(
         cases=cases,
         fingerprints={cases[index]: found for index, found in prints.items()},
         examples={case: kept for case, (kept, _, _) in zip(cases, seen, strict=True) if kept},
         copies=tuple((cases[i], cases[j]) for i, j in pairs),
-        findings=cohort.findings + tuple(finding for _, _, finding in seen if finding),
+        findings=(
+            *cohort.findings,
+            *(finding for _, _, finding in seen if finding),
+            *namesake_findings(cases),
+        ),
     )
 
 
 def load_example(case: Case) -> tuple[Example | None, Finding | None]:
     """Decode one case. A bad image gives no example, and a bad mask gives one without it."""
+    return _load(case)[1:]
+
+
+def _load(case: Case) -> tuple[list[Scan], Example | None, Finding | None]:
     try:
         panes = list(read_scans(case.image))
     except (UnreadableError, UnsupportedError) as error:
         kind = "unreadable" if isinstance(error, UnreadableError) else "unsupported"
-        return None, _finding(kind, case, str(error))
+        return [], None, _finding(kind, case, str(error))
     if case.label is Label.NORMAL or not (case.masks or case.box):
-        return Example(working_copy(panes[0].pixels)), None
+        return panes, Example(working_copy(panes[0].pixels)), None
     try:
-        return _with_mass(case, panes), None
+        return panes, _with_mass(case, panes), None
     except UnreadableError as error:
-        return Example(working_copy(panes[0].pixels)), _finding("bad_mask", case, str(error))
+        return panes, Example(working_copy(panes[0].pixels)), _finding("bad_mask", case, str(error))
 
 
 def lost_files(findings: tuple[Finding, ...]) -> tuple[Path, ...]:
@@ -127,7 +136,7 @@ def _with_mass(case: Case, panes: list[Scan]) -> Example:
         raise UnreadableError("Its mask or box marks no tissue. Mark the mass, or leave it out.")
     if case.masks and mass.mean() > _MOST_MASS_SHARE:
         raise UnreadableError("Its mask covers the whole image. Draw the mass light on dark.")
-    example = Example(pixels, bounds(mass))
+    example = Example(pixels, bounds(largest_part(mass)))
     return replace(example, packed_outline=np.packbits(mass)) if case.masks else example
 
 

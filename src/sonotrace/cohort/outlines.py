@@ -42,10 +42,15 @@ class Measurements:
     shadow: float | None
 
 
+def largest_part(outline: Outline) -> Outline:
+    """Drop stray specks and lesser masses."""
+    parts, number = ndimage.label(outline)
+    return outline if number == 1 else parts == 1 + np.bincount(parts.ravel())[1:].argmax()
+
+
 def measure(pixels: Grey, outline: Outline) -> Measurements | None:
     """Measure the largest mass in an outline. A stroke with no inside cannot be measured."""
-    parts, _ = ndimage.label(outline)
-    mass = parts == 1 + np.bincount(parts.ravel())[1:].argmax()
+    mass = largest_part(outline)
     box = bounds(mass)
     side = max(box.width, box.height) * _CANVAS_SIDE / _MASS_SIDE
     window = centred(box, side, side)

@@ -1,5 +1,6 @@
 """Splits that keep a patient's images, and copies of an image, on one side."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -7,8 +8,10 @@ from dataclasses import replace
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
-from sonotrace.cohort.case import Case, Label
+from sonotrace.cohort.case import Case, Finding, Label
+from sonotrace.cohort.reading.layouts import PUBLIC_NAMES
 from sonotrace.errors import SonotraceError
+from sonotrace.progress import count
 
 FOLDS = 5
 _LEAST_PATIENTS = 3
@@ -19,18 +22,34 @@ _MOST_CALIBRATION_SHARE = 1 / 3
 def with_groups(cases: Sequence[Case], copies: Iterable[tuple[int, int]]) -> tuple[Case, ...]:
     """Give one `group` to cases that are linked by a patient, a stated group or a copy."""
     linked = DisjointSet(range(len(cases)))
-    first: dict[tuple[str, str, str], int] = {}
+    first: dict[tuple[str, str], int] = {}
     for index, case in enumerate(cases):
-        for kind, name in (("patient", case.patient), ("group", case.group)):
-            if name is not None:
-                linked.merge(index, first.setdefault((kind, case.dataset, name), index))
+        for tie in case.ties:
+            linked.merge(index, first.setdefault((case.dataset, tie), index))
     for pair in copies:
         linked.merge(*pair)
-    numbers: dict[int, int] = {}
+    names: dict[int, str] = {}
     return tuple(
-        replace(case, group=f"g{numbers.setdefault(linked[index], len(numbers) + 1)}")
+        replace(case, group=names.setdefault(linked[index], _group_name(case)))
         for index, case in enumerate(cases)
     )
+
+
+def namesake_findings(cases: Sequence[Case]) -> list[Finding]:
+    """Warn where two data sets use one patient id, as folders of one hospital would."""
+    groups: dict[str, set[str | None]] = defaultdict(set)
+    own = [
+        (case.patient, case) for case in cases if case.patient and case.dataset not in PUBLIC_NAMES
+    ]
+    for patient, case in own:
+        groups[patient].add(case.group)
+    shared = tuple(case.image for patient, case in own if len(groups[patient]) > 1)
+    message = (
+        f"{count(len(shared), 'image')} have a patient id that another data set also uses, and "
+        "count as other patients, so a split may part them. If they are the same people, give "
+        "their tables one `dataset` column value."
+    )
+    return [Finding("shared_patient_ids", message, shared)] if shared else []
 
 
 def assign_folds(cases: Sequence[Case]) -> dict[Case, int]:
@@ -82,7 +101,8 @@ def split_calibration(
         if len(strata[label]) < _LEAST_PATIENTS:
             raise SonotraceError(
                 f"Training needs at least {_LEAST_PATIENTS} {label} patients with a readable "
-                f"image, and the data has {len(strata[label])}. Add cases; copies count as one."
+                f"image, besides any held-out fold, and has {len(strata[label])}. Add cases; "
+                "copies count as one."
             )
     needed = _CANCERS_TO_CALIBRATE / len(strata[Label.MALIGNANT])
     share = max(share, min(needed, _MOST_CALIBRATION_SHARE))
@@ -93,6 +113,12 @@ def split_calibration(
         for case in group
     }
     return [case for case in cases if case not in aside], [case for case in cases if case in aside]
+
+
+def _group_name(first: Case) -> str:
+    """Name a group by its first case. A mere number would recur in tables checked apart."""
+    identity = first.dataset, first.patient or str(first.image.resolve())
+    return f"g{hashlib.sha256(ascii(identity).encode()).hexdigest()[:12]}"
 
 
 def _strata(cases: Iterable[Case], seed: int) -> dict[Label, list[list[Case]]]:

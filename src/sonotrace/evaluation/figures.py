@@ -20,6 +20,8 @@ from sonotrace.evaluation.outcomes import Outcomes
 from sonotrace.evaluation.reliability import Reliability
 
 _BLUE, _ORANGE, _GREY = "#0b5c9e", "#c8580a", "#8a919c"
+FIGURE_NAMES = ("roc", "decision", "calibration", "agreement", "corrections")
+
 _STYLE = {
     "svg.fonttype": "none",
     "font.sans-serif": ["Arial", "Helvetica", "Liberation Sans", "DejaVu Sans"],

@@ -1,9 +1,8 @@
 """The flow of cases, from the data as given to the images in the metrics."""
 
-import re
 from collections import Counter
 
-from sonotrace.cohort.case import Finding, Label
+from sonotrace.cohort.case import Label
 from sonotrace.evaluation.scored import Run
 from sonotrace.inference.assessment import Decision, Status
 from sonotrace.inference.card import Frozen
@@ -20,7 +19,6 @@ _DROPPED = {
     "label_conflict": ("image", "given two different labels"),
     "repeated_image": ("image", "listed again, and counted once"),
 }
-_ROWS = re.compile(r", rows? (?P<runs>\d[\d, -]*?)(?: and (?P<rest>[\d,]+) more)?: ")
 
 
 class Exclusion(Frozen):
@@ -54,7 +52,7 @@ def flow(run: Run) -> Flow:
     dropped: Counter[str] = Counter()
     for finding in run.findings:
         if finding.kind in _DROPPED:
-            dropped[finding.kind] += len(finding.images) or _rows_in(finding)
+            dropped[finding.kind] += len(finding.images) or finding.rows
     ends = Counter((one.case.label, one.answer.decision or one.answer.status) for one in run.scored)
     kinds = [*Decision, *(status for status in Status if status is not Status.OK)]
     return Flow(
@@ -70,13 +68,3 @@ def flow(run: Run) -> Flow:
         assessed=len(run.scored),
         outcomes={label: {kind.value: ends[label, kind] for kind in kinds} for label in Label},
     )
-
-
-def _rows_in(finding: Finding) -> int:
-    """Count the rows that a message begins with, as in "cohort.csv, rows 4, 9-12: "."""
-    match = _ROWS.search(finding.message)
-    if match is None:
-        raise ValueError(f"A finding of kind {finding.kind} names no image and no row.")
-    runs = [run.split("-") for run in match["runs"].split(", ")]
-    rest = int((match["rest"] or "0").replace(",", ""))
-    return rest + sum(int(run[-1]) - int(run[0]) + 1 for run in runs)

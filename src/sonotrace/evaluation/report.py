@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from sonotrace.evaluation.figures import draw_figures
+from sonotrace.evaluation.figures import FIGURE_NAMES, draw_figures
 from sonotrace.evaluation.intervals import in_words
 from sonotrace.evaluation.metrics import Metrics, measure
 from sonotrace.evaluation.outcomes import Outcomes
@@ -17,7 +17,7 @@ from sonotrace.progress import count
 METRICS = "metrics.json"
 REPORT = "report.html"
 FIGURES = "figures"
-REPORT_FILES = (METRICS, PREDICTIONS, REPORT, FIGURES, WORST)
+REPORT_FILES = (METRICS, PREDICTIONS, REPORT, WORST, *(f"{FIGURES}/{n}.svg" for n in FIGURE_NAMES))
 
 
 def write_report(run: Run, folder: Path) -> Metrics:

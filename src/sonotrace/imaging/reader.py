@@ -35,7 +35,7 @@ def read_scans(path: Path, most_frames: int = 1) -> Iterator[Scan]:
     if most_frames < 1:
         raise ValueError("most_frames must be at least 1")
     with opened(path) as file:
-        frames = _frames(file)
+        frames = frames_of(file)
         chosen = _evenly_spaced(most_frames, frames.count)
         spare = [i for i in _evenly_spaced(_SPARE_FRAMES, frames.count) if i not in chosen]
         spare.sort(key=lambda index: abs(index - frames.count // 2))
@@ -43,7 +43,7 @@ def read_scans(path: Path, most_frames: int = 1) -> Iterator[Scan]:
         for index in chosen + spare:
             if found and index in spare:
                 break
-            for pane in _panes(frames, index):
+            for pane in panes_of(frames, index):
                 if isinstance(pane, Scan):
                     found = True
                     yield pane
@@ -53,7 +53,8 @@ def read_scans(path: Path, most_frames: int = 1) -> Iterator[Scan]:
             raise refusal
 
 
-def _frames(file: BinaryIO) -> Frames:
+def frames_of(file: BinaryIO) -> Frames:
+    """Open a picture or a DICOM file, without decoding a frame."""
     if not is_dicom(file):
         return picture_frames(file)
     from sonotrace.imaging.dicom.pixels import dicom_frames
@@ -67,7 +68,8 @@ def _evenly_spaced(most: int, count: int) -> list[int]:
     return [(2 * part + 1) * count // (2 * parts) for part in range(parts)]
 
 
-def _panes(frames: Frames, index: int) -> Iterator[Scan | UnsupportedError]:
+def panes_of(frames: Frames, index: int) -> Iterator[Scan | UnsupportedError]:
+    """Yield each pane of a frame, or why it is not B-mode."""
     shown = frames.decode(index)
     grey = shown if shown.ndim == 2 else np.asarray(Image.fromarray(shown).convert("L"))
     size = grey.shape[1], grey.shape[0]

@@ -5,7 +5,8 @@ it, because a model folder gets shared.
 """
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -17,8 +18,9 @@ from sonotrace.cohort.case import Case
 from sonotrace.cohort.copies import FINGERPRINT_VERSION, Fingerprint, has_copy
 from sonotrace.cohort.loading import LoadedCohort
 from sonotrace.errors import SonotraceError
-from sonotrace.inference.card import FINGERPRINTS, Frozen, ModelCard
+from sonotrace.inference.card import CARD, FINGERPRINTS, MODEL_FILES, Frozen, ModelCard
 from sonotrace.progress import count, log
+from sonotrace.storage import claim_file, claim_folder, staged_file, staged_folder
 
 _KEY = f"version_{FINGERPRINT_VERSION}"
 
@@ -40,6 +42,27 @@ def patient_list_path(model: Path) -> Path:
     """Return where the list of a model folder's patients lies."""
     model = model.resolve()
     return model.with_name(f"{model.name}.patients.json")
+
+
+def claim_model(out: Path, *, overwrite: bool) -> None:
+    """Refuse, before any work is done, a place where a model and its list must not be written."""
+    if not out.resolve().name or any((up / CARD).exists() for up in out.resolve().parents):
+        raise SonotraceError(
+            f"{out} leaves no place outside a model folder for the list of patients. "
+            "Choose another --out."
+        )
+    claim_folder(out, MODEL_FILES, overwrite=overwrite)
+    claim_file(patient_list_path(out), overwrite=overwrite)
+
+
+@contextmanager
+def staged_model(out: Path, *, overwrite: bool) -> Iterator[tuple[Path, Path]]:
+    """Yield the folder and the list of patients to write, which then take their places."""
+    with (
+        staged_file(patient_list_path(out)) as patients,
+        staged_folder(out, MODEL_FILES, overwrite=overwrite) as folder,
+    ):
+        yield folder, patients
 
 
 def write_fingerprints(folder: Path, fingerprints: Sequence[Fingerprint]) -> None:
@@ -69,17 +92,16 @@ def extend_seen(
 def _write_list(path: Path, card: ModelCard, cases: Iterable[Case], earlier: _PatientList) -> None:
     datasets = {dataset: set(patients) for dataset, patients in earlier.datasets.items()}
     for case in cases:
-        if case.patient is not None:
-            patients = datasets.setdefault(_digest(card, case.dataset), set())
-            patients.add(_digest(card, case.patient))
+        datasets.setdefault(_digest(card, case.dataset), set()).update(_ids(card, case))
     listed = {dataset: sorted(patients) for dataset, patients in datasets.items()}
     path.write_text(earlier.model_copy(update={"datasets": listed}).model_dump_json(indent=2))
 
 
 def seen_cases(model: Path, card: ModelCard, cohort: LoadedCohort) -> tuple[set[Case], set[Case]]:
     """Return the cases whose image the model has seen, and those patients' other cases."""
-    matches = has_copy(list(cohort.fingerprints.values()), _read_fingerprints(model))
-    images = {case for case, match in zip(cohort.fingerprints, matches, strict=True) if match}
+    panes = [(case, pane) for case, own in cohort.fingerprints.items() for pane in own]
+    matches = has_copy([pane for _, pane in panes], _read_fingerprints(model))
+    images = {case for (case, _), match in zip(panes, matches, strict=True) if match}
     groups = {case.group for case in images | _listed_cases(model, card, cohort.cases, images)}
     return images, {case for case in cohort.cases if case.group in groups} - images
 
@@ -106,7 +128,7 @@ def _listed_cases(
         (case, key)
         for case in cases
         for key, patients in listed.items()
-        if case.patient is not None and _digest(card, case.patient) in patients
+        if not patients.isdisjoint(_ids(card, case))
     }
     # A data set that has moved is still known by a seen image under its old patient id.
     same = {(case.dataset, key) for case, key in namesakes if case in seen_images}
@@ -129,9 +151,15 @@ def _read_list(model: Path, card: ModelCard) -> _PatientList:
         listed = _PatientList.model_validate_json(path.read_bytes())
     except ValidationError as error:
         raise SonotraceError(f"{path} is damaged. Restore it, or remove it.") from error
+    if listed.format != 1:
+        raise SonotraceError(f"{path} is in format {listed.format}. Upgrade sonotrace.")
     if listed.model != card.id:
         raise SonotraceError(f"{path} belongs to another model. Restore it, or remove it.")
     return listed
+
+
+def _ids(card: ModelCard, case: Case) -> list[str]:
+    return [_digest(card, tie) for tie in case.ties]
 
 
 def _digest(card: ModelCard, text: str) -> str:

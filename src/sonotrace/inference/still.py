@@ -7,7 +7,7 @@ from sonotrace.errors import SonotraceError
 from sonotrace.imaging import Box, Scan, UnsupportedError
 from sonotrace.imaging.files import opened
 from sonotrace.imaging.frames import Frames, Pixels
-from sonotrace.imaging.reader import _frames, _panes
+from sonotrace.imaging.reader import frames_of, panes_of
 from sonotrace.imaging.view import WORKING_SIDE
 
 _LEAST_WORKING_PIXELS = 6
@@ -30,7 +30,7 @@ class Still:
 
     def panes(self, pane: int | None = None, box: Box | None = None) -> list[Scan]:
         """Return every B-mode pane, or the one that holds `box`, or the one numbered `pane`."""
-        found = list(_panes(self.file, self.frame))
+        found = list(panes_of(self.file, self.frame))
         scans = [scan for scan in found if isinstance(scan, Scan)]
         if not scans:
             raise next(refusal for refusal in found if isinstance(refusal, UnsupportedError))
@@ -44,7 +44,7 @@ class Still:
 def read_still(path: Path, frame: int) -> Still:
     """Decode one frame, counted from 0."""
     with opened(path) as file:
-        frames = _frames(file)
+        frames = frames_of(file)
         if not 0 <= frame < frames.count:
             raise SonotraceError(f"There is no frame {frame + 1}. Choose 1 to {frames.count}.")
         pixels = frames.decode(frame)

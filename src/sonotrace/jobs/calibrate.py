@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sonotrace.cohort.case import Label
+from sonotrace.cohort.loading import lost_files
 from sonotrace.cohort.tables.options import ReadOptions
 from sonotrace.errors import SonotraceError
 from sonotrace.inference.assessment import Status
 from sonotrace.inference.card import MODEL_FILES, ModelCard
 from sonotrace.inference.predictor import Predictor
-from sonotrace.inference.seen import extend_seen, patient_list_path
+from sonotrace.inference.seen import claim_model, extend_seen, staged_model
 from sonotrace.jobs.evaluate import score, unseen_cases
 from sonotrace.jobs.intake import take_in
 from sonotrace.jobs.paths import AnyPath, Paths
 from sonotrace.progress import count, log
-from sonotrace.storage import claim_file, claim_folder, staged_file, staged_folder
 from sonotrace.training.calibration import Assurance, recalibrated, require_enough
 
 
@@ -51,8 +51,7 @@ def calibrate(
     model, out = Path(model), Path(out)
     if out.resolve() == model.resolve():
         raise SonotraceError(f"{out} is the model itself. Give --out a new folder.")
-    claim_folder(out, MODEL_FILES, overwrite=overwrite)
-    claim_file(patient_list_path(out), overwrite=overwrite)
+    claim_model(out, overwrite=overwrite)
     predictor = Predictor(model)
     target = _target(predictor.card, sensitivity)
     cohort = take_in(data, options, keep_examples=False)
@@ -64,16 +63,16 @@ def calibrate(
     scored = score(predictor, masses)
     read = {one.case: one.answer for one in scored if one.answer.status is not Status.UNREADABLE}
     card, assurance = recalibrated(predictor.card, read, target)
-    with staged_file(patient_list_path(out)) as patients, staged_folder(out) as folder:
+    with staged_model(out, overwrite=overwrite) as (folder, patients):
         for name in MODEL_FILES:
             shutil.copyfile(model / name, folder / name)
         card.write(folder)
-        prints = [cohort.fingerprints[case] for case in read if case in cohort.fingerprints]
+        prints = [pane for case in read for pane in cohort.fingerprints.get(case, ())]
         extend_seen(model, card, read, prints, folder, patients)
     for note in card.training.notes:
         log.warning("%s", note)
     log.info("Wrote %s. Its threshold is %.3f.", out, card.threshold)
-    return Calibrated(out, card, assurance, tuple(c.image for c in masses if c not in read))
+    return Calibrated(out, card, assurance, lost_files(cohort.findings))
 
 
 def _target(card: ModelCard, sensitivity: float | None) -> float:

@@ -12,11 +12,12 @@ from sonotrace.cohort.loading import load_cohort
 from sonotrace.cohort.reading.reader import read_cohort
 from sonotrace.cohort.reading.table import write_cohort
 from sonotrace.cohort.tables.options import ReadOptions
+from sonotrace.errors import SonotraceError
 from sonotrace.jobs.paths import AnyPath, Paths, as_paths
 from sonotrace.progress import count, log
 from sonotrace.storage import claim_folder, staged_folder
 
-_COHORT, _FINDINGS, _PAGE = "cohort.csv", "findings.json", "report.html"
+_FILES = _COHORT, _FINDINGS, _PAGE = "cohort.csv", "findings.json", "report.html"
 
 
 def check(
@@ -31,10 +32,14 @@ def check(
         overwrite: Whether an earlier check at `out` may be replaced.
     """
     out = Path(out)
-    claim_folder(out, (_COHORT, _FINDINGS, _PAGE), overwrite=overwrite)
-    cohort = load_cohort(read_cohort(as_paths(data), options or ReadOptions()), keep_examples=False)
+    paths, options = as_paths(data), options or ReadOptions()
+    given = [*paths, options.labels, options.reports, *(path / _COHORT for path in paths)]
+    if (out / _COHORT).resolve() in {path.resolve() for path in given if path and path.exists()}:
+        raise SonotraceError(f"{out / _COHORT} is the data being checked. Choose another --out.")
+    claim_folder(out, _FILES, overwrite=overwrite)
+    cohort = load_cohort(read_cohort(paths, options), keep_examples=False)
     found = audit(cohort)
-    with staged_folder(out) as folder:
+    with staged_folder(out, _FILES, overwrite=overwrite) as folder:
         write_cohort(Cohort(cohort.cases), folder / _COHORT, home=out)
         (folder / _FINDINGS).write_text(json.dumps(asdict(found), indent=2, default=str) + "\n")
         write_findings_page(folder / _PAGE, found, cohort)

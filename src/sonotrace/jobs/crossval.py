@@ -1,10 +1,8 @@
 """`sonotrace crossval`."""
 
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
-from sonotrace.cohort.loading import lost_files
 from sonotrace.cohort.splits import assign_folds
 from sonotrace.cohort.tables.options import ReadOptions
 from sonotrace.errors import SonotraceError
@@ -48,6 +46,7 @@ def crossval(
     # Every fold is planned first, so that one that cannot be trained is found at once.
     plans = {fold: make_plan(cohort, chosen, seed, fold) for fold in numbers}
     workshop = out.resolve().with_name(f"{out.resolve().name}.{plans[numbers[0]].key}.unfinished")
+    claim_folder(workshop, (), overwrite=True)
     scored: list[Scored] = []
     for turn, (fold, plan) in enumerate(plans.items(), start=1):
         log.info("Fold %d (%d of %d).", fold, turn, len(plans))
@@ -55,6 +54,6 @@ def crossval(
         if not model.exists():
             carry_out(plan, model, overwrite=True)
         scored += score(Predictor(model), [c for c in cohort.cases if folds[c] == fold], fold)
-    result = publish(Run(tuple(scored), {}, cohort.findings), out)
+    result = publish(Run(tuple(scored), {}, cohort.findings), out, overwrite=overwrite)
     shutil.rmtree(workshop)
-    return replace(result, unreadable=lost_files(cohort.findings))
+    return result

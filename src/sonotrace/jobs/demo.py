@@ -3,13 +3,14 @@
 from pathlib import Path
 
 from sonotrace.cohort.phantoms import write_phantoms
-from sonotrace.inference.seen import patient_list_path
+from sonotrace.evaluation.report import REPORT_FILES
+from sonotrace.inference.seen import claim_model
 from sonotrace.jobs.evaluate import Evaluated, evaluate
 from sonotrace.jobs.paths import AnyPath
 from sonotrace.jobs.predict import predict
 from sonotrace.jobs.train import train
 from sonotrace.progress import log
-from sonotrace.storage import claim_folder, staged_folder
+from sonotrace.storage import claim_file, claim_folder, staged_folder
 
 
 def demo(out: AnyPath = "demo", *, overwrite: bool = False) -> Evaluated:
@@ -17,10 +18,11 @@ def demo(out: AnyPath = "demo", *, overwrite: bool = False) -> Evaluated:
     out = Path(out)
     phantoms, model = out / "phantoms", out / "model"
     predictions, report = out / "predictions.csv", out / "report"
-    outputs = phantoms, model, patient_list_path(model), predictions, report
-    claim_folder(out, [path.name for path in outputs], overwrite=overwrite)
+    claim_model(model, overwrite=overwrite)
+    claim_file(predictions, overwrite=overwrite)
+    claim_folder(report, REPORT_FILES, overwrite=overwrite)
     log.info("Drawing synthetic phantoms. They show how sonotrace works, not how well.")
-    with staged_folder(phantoms) as folder:
+    with staged_folder(phantoms, (), overwrite=overwrite) as folder:
         write_phantoms(folder / "train", patients=range(1, 161))
         write_phantoms(folder / "test", patients=range(161, 221))
     train(phantoms / "train", model, recipe="demo", overwrite=overwrite)

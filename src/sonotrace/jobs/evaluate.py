@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sonotrace.cohort.case import Case
-from sonotrace.cohort.loading import LoadedCohort
+from sonotrace.cohort.loading import LoadedCohort, lost_files
 from sonotrace.cohort.splits import split_fold
 from sonotrace.cohort.tables.options import ReadOptions
 from sonotrace.errors import SonotraceError
@@ -62,7 +62,9 @@ def evaluate(
             "other data, train with --hold-out-fold, or use `sonotrace crossval`."
         )
     left_out = {"in another fold": len(cohort.cases) - len(cases), **seen}
-    return publish(Run(score(predictor, unseen), left_out, cohort.findings), out)
+    return publish(
+        Run(score(predictor, unseen), left_out, cohort.findings), out, overwrite=overwrite
+    )
 
 
 def unseen_cases(
@@ -88,13 +90,14 @@ def score(
     return tuple(Scored(case, answer, fold) for case, answer in zip(cases, answers, strict=True))
 
 
-def publish(run: Run, out: Path) -> Evaluated:
+def publish(run: Run, out: Path, *, overwrite: bool) -> Evaluated:
     """Write a run's report."""
     lost = [scored for scored in run.scored if scored.answer.status is Status.UNREADABLE]
     if len(lost) == len(run.scored):
         raise SonotraceError(f"No image could be read. {lost[0].case.image}: {lost[0].answer.note}")
-    with staged_folder(out) as folder:
+    with staged_folder(out, REPORT_FILES, overwrite=overwrite) as folder:
         metrics = write_report(run, folder)
     log.info("%s", metrics.headline())
     log.info("Wrote %s.", out / "report.html")
-    return Evaluated(out, metrics, tuple(scored.case.image for scored in lost))
+    unreadable = {*lost_files(run.findings), *(scored.case.image for scored in lost)}
+    return Evaluated(out, metrics, tuple(sorted(unreadable)))

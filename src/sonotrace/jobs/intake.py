@@ -19,7 +19,7 @@ def take_in(data: Paths, options: ReadOptions | None, *, keep_examples: bool) ->
     log.info("Read %s.", count(len(cohort.fingerprints), "image"))
     if cohort.copies:
         log.info("Copies of another image: %d. No split will part them.", len(cohort.copies))
-    if all(case.patient is None and case.group is None for case in listed.cases):
+    if not any(case.ties for case in listed.cases):
         log.warning("The data names no patients, so each scan counts as a patient of its own.")
     kinds: dict[str, list[Finding]] = defaultdict(list)
     for finding in cohort.findings:

@@ -5,12 +5,11 @@ from pathlib import Path
 
 from sonotrace.cohort.loading import lost_files
 from sonotrace.cohort.tables.options import ReadOptions
-from sonotrace.inference.card import MODEL_FILES, ModelCard
-from sonotrace.inference.seen import patient_list_path, write_patient_list
+from sonotrace.inference.card import ModelCard
+from sonotrace.inference.seen import claim_model, staged_model, write_patient_list
 from sonotrace.jobs.intake import take_in
 from sonotrace.jobs.paths import AnyPath, Paths
 from sonotrace.progress import log
-from sonotrace.storage import claim_file, claim_folder, staged_file, staged_folder
 from sonotrace.training.fit import fit, write_model
 from sonotrace.training.plan import Plan, make_plan
 from sonotrace.training.recipe import Recipe, read_recipe
@@ -52,8 +51,7 @@ def train(
     """
     out = Path(out)
     chosen = read_recipe(recipe, epochs, encoder_weights)
-    claim_folder(out, MODEL_FILES, overwrite=overwrite)
-    claim_file(patient_list_path(out), overwrite=overwrite)
+    claim_model(out, overwrite=overwrite)
     cohort = take_in(data, options, keep_examples=True)
     card = carry_out(make_plan(cohort, chosen, seed, hold_out_fold), out, overwrite=overwrite)
     log.info("Wrote %s. Its threshold is %.3f.", out, card.threshold)
@@ -64,9 +62,7 @@ def carry_out(plan: Plan, out: Path, *, overwrite: bool) -> ModelCard:
     """Train to a plan, and write the model folder with its list of patients beside it."""
     checkpoint = out.resolve().with_name(f"{out.resolve().name}.{plan.key}.checkpoint")
     network = fit(plan, checkpoint)
-    # Training is long enough for something else to have been put there.
-    claim_folder(out, MODEL_FILES, overwrite=overwrite)
-    with staged_file(patient_list_path(out)) as patients, staged_folder(out) as folder:
+    with staged_model(out, overwrite=overwrite) as (folder, patients):
         card = write_model(network, plan, folder)
         write_patient_list(patients, card, plan.seen)
     checkpoint.unlink(missing_ok=True)

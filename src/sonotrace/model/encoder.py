@@ -34,7 +34,15 @@ class Encoder(nn.Module):
         """Build a timm model with weights from a file, from the hub (True) or none (False)."""
         super().__init__()
         self.backbone = _backbone(name, side, options, weights)
-        self.width = int(self.backbone.num_features)
+        try:
+            with torch.no_grad():
+                self.width = self.eval()(torch.zeros(1, 1, side, side)).summary.shape[1]
+        except (RuntimeError, AttributeError, AssertionError) as error:
+            raise SonotraceError(
+                f"{name} cannot take views of {side} pixels: {error}. Change the recipe's side, "
+                "encoder or encoder_options."
+            ) from error
+        self.train()
 
     def forward(self, views: Tensor) -> Features:
         centred = views - views.mean((2, 3), keepdim=True)
@@ -49,9 +57,7 @@ class Encoder(nn.Module):
         return Features(grid.mean(1), grid)
 
 
-def _backbone(
-    name: str, side: int, options: Mapping[str, object], weights: Path | bool
-) -> Any:
+def _backbone(name: str, side: int, options: Mapping[str, object], weights: Path | bool) -> Any:
     if isinstance(weights, Path) and not weights.is_file():
         raise SonotraceError(
             f"{weights} is not a file. Give --encoder-weights a timm weights file."

@@ -68,10 +68,11 @@ def misses_allowed(cancers: int, sensitivity: float) -> int:
 
 
 def calibrated(
-    card: ModelCard, answers: Sequence[Assessment], malignant: Sequence[bool], sensitivity: float
+    card: ModelCard, answers: Mapping[Case, Assessment], sensitivity: float
 ) -> ModelCard:
     """Return a new model's card with its calibration, threshold, typical scores and any caveat."""
-    scored = [(a.logit, m) for a, m in zip(answers, malignant, strict=True) if a.logit is not None]
+    known = [(answer, case.label is Label.MALIGNANT) for case, answer in answers.items()]
+    scored = [(answer.logit, malignant) for answer, malignant in known if answer.logit is not None]
     cancers = sorted(logit for logit, is_cancer in scored if is_cancer)
     if not cancers or len(cancers) == len(scored):
         raise SonotraceError(
@@ -79,18 +80,21 @@ def calibrated(
             "cannot be calibrated. Train for more epochs, and check that the masks fit."
         )
     calibration = fit_calibration(*zip(*scored, strict=True))
-    # An unanswered cancer is already a miss.
-    misses = misses_allowed(sum(malignant), sensitivity) - (sum(malignant) - len(cancers))
+    # A patient's images are not independent, so the share that may be missed is set by the
+    # number of patients. An unanswered cancer is already a miss.
+    images, patients = sum(malignant for _, malignant in known), _patients(answers, Label.MALIGNANT)
+    misses = misses_allowed(patients, sensitivity) * images // patients - (images - len(cancers))
     notes = card.training.notes
     if misses < 0:
         notes += (
-            f"{_ABOUT_THRESHOLD}rests on {count(len(cancers), 'answered cancer')} of "
-            f"{sum(malignant)}, too few to promise {sensitivity:.0%} sensitivity.",
+            f"{_ABOUT_THRESHOLD}rests on {count(patients, 'patient')} with cancer, with "
+            f"{len(cancers)} of their {count(images, 'image')} answered: too few to promise "
+            f"{sensitivity:.0%} sensitivity.",
         )
     if calibration.slope <= _SLOPES[0]:
         notes += ("On the patients set aside in training this model is no better than chance.",)
     cut = cancers[max(misses, 0)]
-    return _updated(card, calibration, cut, list(zip(answers, malignant, strict=True)), notes)
+    return _updated(card, calibration, cut, known, notes)
 
 
 def require_enough(cases: Collection[Case], sensitivity: float) -> None:
@@ -155,7 +159,8 @@ def recalibrated(
         benign=labels.count(Label.BENIGN),
         malignant=labels.count(Label.MALIGNANT),
     )
-    return card.model_copy(update={"local": (*card.local, tally)}), assurance
+    changes = {"local": (*card.local, tally), "recipe": card.recipe | {"sensitivity": sensitivity}}
+    return card.model_copy(update=changes), assurance
 
 
 def _patients(cases: Iterable[Case], *labels: Label) -> int:

@@ -76,14 +76,10 @@ def write_model(network: Network, plan: Plan, folder: Path) -> ModelCard:
 
     cases = plan.calibration_cases
     answers = Predictor(folder).assess_all(case.image for case in cases)
-    card = calibrated(
-        card,
-        list(track(answers, "Calibrating", len(cases))),
-        [case.label is Label.MALIGNANT for case in cases],
-        plan.course.recipe.sensitivity,
-    )
+    known = dict(zip(cases, track(answers, "Calibrating", len(cases)), strict=True))
+    card = calibrated(card, known, plan.course.recipe.sensitivity)
     for note in card.training.notes[len(plan.notes) :]:
         log.warning("%s", note)
     card.write(folder)
-    write_fingerprints(folder, [plan.cohort.fingerprints[case] for case in plan.seen])
+    write_fingerprints(folder, [p for case in plan.seen for p in plan.cohort.fingerprints[case]])
     return card

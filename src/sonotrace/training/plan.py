@@ -9,6 +9,7 @@ from sonotrace.cohort.case import SYNTHETIC, Case, Label
 from sonotrace.cohort.loading import LoadedCohort
 from sonotrace.cohort.outlines import measured_descriptors
 from sonotrace.cohort.splits import split_calibration, split_fold
+from sonotrace.errors import SonotraceError
 from sonotrace.inference.card import (
     LearnedConcept,
     ModelCard,
@@ -24,7 +25,7 @@ from sonotrace.training.recipe import Recipe
 from sonotrace.training.teacher import appoint_teacher
 from sonotrace.training.vocabulary import LEAST_PATIENTS
 
-# Only marked images give close views, and the diagnosis is made from those.
+# Only marked images give close views, and the diagnosis is made from those: each class needs them.
 _LEAST_MARKED_SHARE = 1 / 3
 
 
@@ -49,6 +50,8 @@ class Plan:
         course = self.course
         settings = course.recipe, course.seed, self.held_out_fold, len(course.cases)
         digest = hashlib.sha256(repr(settings).encode())
+        if (weights := course.recipe.encoder_weights) and weights.is_file():
+            digest.update(weights.read_bytes())
         for targets in (course.teacher.sets, course.teacher.weights, course.categories):
             digest.update(targets.numpy().tobytes())
         for case in self.seen:
@@ -82,6 +85,8 @@ class Plan:
 
 def make_plan(cohort: LoadedCohort, recipe: Recipe, seed: int, hold_out_fold: int | None) -> Plan:
     """Split the cohort, appoint the teacher and choose the views."""
+    if not 0 <= seed < 2**32:
+        raise SonotraceError(f"The seed {seed} is out of range. Use 0 to {2**32 - 1}.")
     usable = _usable_cases(cohort, hold_out_fold)
     cases, calibration_cases = split_calibration(usable, recipe.calibration_share, seed)
     examples = [cohort.examples[case] for case in cases]
@@ -90,13 +95,14 @@ def make_plan(cohort: LoadedCohort, recipe: Recipe, seed: int, hold_out_fold: in
         notes.append("This model learned from synthetic phantoms. Do not use it on real scans.")
 
     marked = [case for case in cases if cohort.examples[case].box]
-    can_locate = len({case.group for case in marked}) >= LEAST_PATIENTS and len(
-        marked
-    ) >= _LEAST_MARKED_SHARE * len(cases)
+    everyone, outlined = _tally(cases), _tally(marked)
+    shares = outlined.benign / everyone.benign, outlined.malignant / everyone.malignant
+    can_locate = outlined.patients >= LEAST_PATIENTS and min(shares) >= _LEAST_MARKED_SHARE
     if recipe.locate and not can_locate:
         notes.append(
-            f"{len(marked) or 'None'} of {count(len(cases), 'training image')} have outlines, "
-            "too few to learn to locate, so the model reads the whole image."
+            f"{outlined.benign} of {everyone.benign} benign and {outlined.malignant} of "
+            f"{everyone.malignant} malignant training images have outlines, too few to learn to "
+            "locate, so the model reads the whole image."
         )
     zoom = recipe.zoom if recipe.locate and can_locate else None
 

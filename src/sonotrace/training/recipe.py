@@ -3,9 +3,9 @@
 import tomllib
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field, JsonValue, ValidationError, field_validator
+from pydantic import Field, JsonValue, ValidationError, field_validator, model_validator
 
 from sonotrace.errors import SonotraceError
 from sonotrace.inference.card import Frozen
@@ -63,6 +63,14 @@ class Recipe(Frozen):
         if editor not in EDITORS:
             raise ValueError(f"use one of {', '.join(EDITORS)}")
         return editor
+
+    @model_validator(mode="after")
+    def _concepts_are_taught(self) -> Self:
+        losses, hidden = self.losses, max(self.missing.model_dump().values())
+        edits_taught = losses.edit + losses.consistency + losses.ordinal > 0 and hidden < 1
+        if self.method == "trace" and not (losses.initial or edits_taught):
+            raise ValueError('no loss would teach the concepts; use method = "plain"')
+        return self
 
 
 RECIPES = {

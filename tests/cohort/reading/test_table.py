@@ -117,7 +117,7 @@ SIDES = st.floats(2, 2000)
     st.fixed_dictionaries(
         {
             "label": st.sampled_from(Label),
-            **dict.fromkeys(("patient", "group", "site", "scanner"), IDS),
+            **dict.fromkeys(("patient", "stated_group", "site", "scanner"), IDS),
             "fold": st.none() | st.integers(0, 10),
             "box": st.none() | st.builds(Box, SIDES, SIDES, SIDES, SIDES),
             "birads": st.sampled_from([None, "0", "4", "4A"]),

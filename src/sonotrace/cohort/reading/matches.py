@@ -74,4 +74,4 @@ def unmatched(
             f" {where(*near)}: an id differs from an image's only in leading zeros or punctuation, "
             "which spreadsheets change. Export the sheet again with that column formatted as text."
         )
-    return [Finding(kind, message)]
+    return [Finding(kind, message, rows=len(places))]

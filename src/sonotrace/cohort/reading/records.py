@@ -53,7 +53,7 @@ class Record:
             self.dataset or dataset,
             self.origin,
             patient=self.patient,
-            group=self.group,
+            stated_group=self.group,
             site=self.site,
             scanner=self.scanner,
             fold=self.fold,
@@ -115,7 +115,7 @@ def unlabelled(table: Table, records: Iterable[Record]) -> list[Finding]:
     """Report the rows whose label is empty or excluded."""
     rows = [record.number for record in records if record.label is None]
     message = "left out, because the label is empty or mapped to exclude. Fill it in to use them."
-    return [Finding("empty_label", f"{table.at(*rows)}: {message}")] if rows else []
+    return [Finding("empty_label", f"{table.at(*rows)}: {message}", rows=len(rows))] if rows else []
 
 
 def stated(cell: str) -> str:

@@ -46,7 +46,7 @@ def list_cases(table: Table, home: Path, dataset: str, label_map: Path | None = 
     findings = [*table.findings, *unlabelled(table, records)]
     if empty:
         message = f"{table.at(*empty)}: left out, because the image cell is empty. Fill it in."
-        findings.append(Finding("empty_image", message))
+        findings.append(Finding("empty_image", message, rows=len(empty)))
     return Listing(cases, findings, reports)
 
 
@@ -61,7 +61,7 @@ def _row(case: Case, home: Path) -> dict[str, object]:
         "image": _relative([case.image], home),
         "label": case.label.value,
         "patient": case.patient,
-        "group": case.group,
+        "group": case.group or case.stated_group,
         "dataset": case.dataset,
         "site": case.site,
         "scanner": case.scanner,

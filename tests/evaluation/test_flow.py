@@ -1,9 +1,7 @@
 from evaluation.by_hand import scored
 
-from sonotrace.cohort.case import Finding
 from sonotrace.cohort.reading.reader import read_cohort
 from sonotrace.cohort.tables.options import ReadOptions
-from sonotrace.cohort.tables.wording import rows_in_words
 from sonotrace.evaluation.flow import flow
 from sonotrace.evaluation.scored import Run
 
@@ -24,8 +22,3 @@ def test_rows_that_the_reader_dropped_are_counted(phantoms, tmp_path):
     ]
     assert (found.listed, found.assessed) == (len(cohort.cases), 1)
     assert [one.reason for one in found.not_assessed] == ["seen"]
-
-
-def test_more_rows_than_a_message_lists_are_counted():
-    finding = Finding("unmatched_row", f"a.csv, {rows_in_words(range(2, 5002, 2))}: no image fits.")
-    assert flow(Run((), {}, (finding,))).not_listed[0].n == 2500

@@ -2,20 +2,19 @@
 
 import sonotrace
 from sonotrace.cli import options
+from sonotrace.cli.reading import reads_data
+from sonotrace.cohort.tables.options import ReadOptions
 
 
+@reads_data
 def crossval(
     data: options.Data,
+    reading: ReadOptions,
     out: options.ReportFolder,
     recipe: options.RecipeName = "default",
     epochs: options.Epochs = None,
     seed: options.Seed = 0,
     encoder_weights: options.EncoderWeights = None,
-    labels: options.Labels = None,
-    reports: options.Reports = None,
-    label_map: options.LabelMap = None,
-    column: options.Columns = None,
-    sheet: options.Sheets = None,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Train and score on every fold. If it is interrupted, run the same command again."""
@@ -26,7 +25,7 @@ def crossval(
         epochs=epochs,
         seed=seed,
         encoder_weights=encoder_weights,
-        options=options.reading(labels, reports, label_map, column, sheet),
+        options=reading,
         overwrite=overwrite,
     )
     options.finish(result.unreadable)

@@ -6,21 +6,19 @@ import typer
 
 import sonotrace
 from sonotrace.cli import options
+from sonotrace.cli.reading import reads_data
+from sonotrace.cohort.tables.options import ReadOptions
 
 
+@reads_data
 def evaluate(
     data: options.Data,
+    reading: ReadOptions,
     model: options.Model,
     out: options.ReportFolder,
     fold: Annotated[int | None, typer.Option(help="Score only this fold.")] = None,
-    labels: options.Labels = None,
-    reports: options.Reports = None,
-    label_map: options.LabelMap = None,
-    column: options.Columns = None,
-    sheet: options.Sheets = None,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Score a model on labelled images of patients that it has not seen."""
-    reading = options.reading(labels, reports, label_map, column, sheet)
     result = sonotrace.evaluate(data, model, out, fold=fold, options=reading, overwrite=overwrite)
     options.finish(result.unreadable)

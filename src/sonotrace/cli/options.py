@@ -2,19 +2,16 @@
 
 from collections.abc import Sized
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from sonotrace.progress import count, log
 
-if TYPE_CHECKING:
-    from sonotrace.cohort.tables.options import ReadOptions
-
 Data = Annotated[
     list[Path],
     typer.Argument(
-        metavar="DATA...",
+        metavar="DATA",
         help="A table, a folder with benign/ and malignant/, or a public data set as published.",
     ),
 ]
@@ -39,41 +36,6 @@ EncoderWeights = Annotated[
     Path | None,
     typer.Option(help="A timm weights file, in place of a download.", rich_help_panel=_TRAINING),
 ]
-
-_READING = "Reading the data"
-Labels = Annotated[
-    Path | None,
-    typer.Option(help="A pathology sheet to join to a folder of DICOM.", rich_help_panel=_READING),
-]
-Reports = Annotated[
-    Path | None, typer.Option(help="A sheet or folder of reports.", rich_help_panel=_READING)
-]
-LabelMap = Annotated[
-    Path | None,
-    typer.Option(help="A table of diagnoses and their labels.", rich_help_panel=_READING),
-]
-Columns = Annotated[
-    list[str] | None,
-    typer.Option(metavar="NAME=HEADING", help="Which column is which.", rich_help_panel=_READING),
-]
-Sheets = Annotated[
-    list[str] | None, typer.Option(help="Which worksheet to read.", rich_help_panel=_READING)
-]
-
-
-def reading(
-    labels: Labels, reports: Reports, label_map: LabelMap, column: Columns, sheet: Sheets
-) -> "ReadOptions":
-    """Gather the options that say how to read the data."""
-    from sonotrace.cohort.tables.options import ReadOptions
-
-    return ReadOptions(
-        labels=labels,
-        reports=reports,
-        label_map=label_map,
-        column=tuple(column or ()),
-        sheet=tuple(sheet or ()),
-    )
 
 
 def finish(unreadable: Sized) -> None:

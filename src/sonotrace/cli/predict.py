@@ -11,7 +11,7 @@ from sonotrace.cli import options
 
 def predict(
     images: Annotated[
-        list[Path], typer.Argument(metavar="IMAGE_OR_FOLDER...", help="Pictures or DICOM files.")
+        list[Path], typer.Argument(metavar="IMAGE_OR_FOLDER", help="Pictures or DICOM files.")
     ],
     model: options.Model,
     out: Annotated[

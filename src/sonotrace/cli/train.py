@@ -7,21 +7,20 @@ import typer
 
 import sonotrace
 from sonotrace.cli import options
+from sonotrace.cli.reading import reads_data
+from sonotrace.cohort.tables.options import ReadOptions
 
 
+@reads_data
 def train(
     data: options.Data,
+    reading: ReadOptions,
     out: Annotated[Path, typer.Option(help="The model folder to write.")],
     hold_out_fold: Annotated[int | None, typer.Option(help="A fold to keep for evaluate.")] = None,
     recipe: options.RecipeName = "default",
     epochs: options.Epochs = None,
     seed: options.Seed = 0,
     encoder_weights: options.EncoderWeights = None,
-    labels: options.Labels = None,
-    reports: options.Reports = None,
-    label_map: options.LabelMap = None,
-    column: options.Columns = None,
-    sheet: options.Sheets = None,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Train and calibrate a model. If it is interrupted, run the same command again."""
@@ -33,7 +32,7 @@ def train(
         seed=seed,
         hold_out_fold=hold_out_fold,
         encoder_weights=encoder_weights,
-        options=options.reading(labels, reports, label_map, column, sheet),
+        options=reading,
         overwrite=overwrite,
     )
     options.finish(trained.unreadable)

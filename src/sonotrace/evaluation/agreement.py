@@ -8,8 +8,8 @@ from sonotrace.evaluation.intervals import Estimate
 from sonotrace.evaluation.outcomes import Outcomes
 from sonotrace.evaluation.resampling import Flags
 from sonotrace.evaluation.scored import Scored
-from sonotrace.inference.card import Frozen
 from sonotrace.lexicon import CONCEPTS, Concept
+from sonotrace.records import Frozen
 
 
 class Agreement(Frozen):

@@ -5,7 +5,7 @@ import numpy as np
 from sonotrace.evaluation.intervals import Estimate
 from sonotrace.evaluation.outcomes import Outcomes
 from sonotrace.evaluation.resampling import percentiles
-from sonotrace.inference.card import Frozen
+from sonotrace.records import Frozen
 
 _RISKS = [percent / 100 for percent in range(1, 61)]
 

@@ -6,7 +6,7 @@ from sonotrace.evaluation.intervals import Estimate
 from sonotrace.evaluation.outcomes import Outcomes
 from sonotrace.evaluation.performance import f1
 from sonotrace.evaluation.resampling import Flags, Statistic
-from sonotrace.inference.card import Frozen
+from sonotrace.records import Frozen
 
 
 class Paired(Frozen):

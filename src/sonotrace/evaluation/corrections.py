@@ -9,8 +9,8 @@ from sonotrace.evaluation.contrast import Contrast, contrast
 from sonotrace.evaluation.outcomes import Outcomes
 from sonotrace.evaluation.scored import Scored
 from sonotrace.inference.assessment import Assessment
-from sonotrace.inference.card import Frozen
 from sonotrace.lexicon import CONCEPTS
+from sonotrace.records import Frozen
 
 _NOISE = 2e-6
 

@@ -5,7 +5,7 @@ from collections import Counter
 from sonotrace.cohort.case import Label
 from sonotrace.evaluation.scored import Run
 from sonotrace.inference.assessment import Decision, Status
-from sonotrace.inference.card import Frozen
+from sonotrace.records import Frozen
 
 # The findings with which the cohort reader drops something. Their messages name files and rows.
 _DROPPED = {

@@ -5,7 +5,7 @@ import math
 from scipy.optimize import brentq
 from scipy.special import ndtri
 
-from sonotrace.inference.card import Frozen
+from sonotrace.records import Frozen
 
 _Z = float(ndtri(0.975))
 

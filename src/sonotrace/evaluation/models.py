@@ -5,12 +5,12 @@ from typing import Self
 
 from sonotrace.inference.card import (
     Calibration,
-    Frozen,
     ModelCard,
     Preprocessing,
     Tally,
     TrainingSummary,
 )
+from sonotrace.records import Frozen
 
 
 class ModelSummary(Frozen):

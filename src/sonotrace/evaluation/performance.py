@@ -5,7 +5,7 @@ import numpy as np
 from sonotrace.evaluation.intervals import Estimate
 from sonotrace.evaluation.outcomes import Outcomes
 from sonotrace.evaluation.resampling import Statistic
-from sonotrace.inference.card import Frozen
+from sonotrace.records import Frozen
 
 
 class Performance(Frozen):

@@ -9,8 +9,8 @@ from sonotrace.evaluation.intervals import Estimate
 from sonotrace.evaluation.outcomes import Outcomes
 from sonotrace.evaluation.resampling import Flags
 from sonotrace.evaluation.scored import Scored
-from sonotrace.inference.card import Frozen
 from sonotrace.lexicon import CATEGORIES, category_ranks
+from sonotrace.records import Frozen
 
 _BIOPSY_FROM = CATEGORIES.index("4A")
 

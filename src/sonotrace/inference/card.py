@@ -1,6 +1,5 @@
 """`model.json`: everything about a model but its weights."""
 
-import json
 import math
 from functools import cached_property
 from pathlib import Path
@@ -9,16 +8,14 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import (
-    BaseModel,
-    ConfigDict,
     Field,
     JsonValue,
-    ValidationError,
     model_validator,
 )
 
 from sonotrace.errors import SonotraceError
 from sonotrace.lexicon import CONCEPTS, Levels
+from sonotrace.records import Frozen, read_record
 
 FORMAT = 1
 CARD = "model.json"
@@ -28,12 +25,6 @@ FINGERPRINTS = "fingerprints.safetensors"
 MODEL_FILES = (CARD, GRAPH, WEIGHTS, FINGERPRINTS)
 
 NOTICE = "For research only. Not a medical device."
-
-
-class Frozen(BaseModel):
-    """Settings that are checked once and never change."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
 class LearnedConcept(Frozen):
@@ -167,13 +158,4 @@ class ModelCard(Frozen):
                 f"{folder} is not a model folder: it has no {CARD}. "
                 "Give --model the folder that `sonotrace train` wrote."
             )
-        try:
-            fields = json.loads(path.read_bytes())
-            if fields["format"] != FORMAT:
-                raise SonotraceError(
-                    f"{path} is in format {fields['format']}, and this sonotrace reads format "
-                    f"{FORMAT}. Upgrade sonotrace."
-                )
-            return cls.model_validate(fields)
-        except (ValidationError, ValueError, KeyError, TypeError) as error:
-            raise SonotraceError(f"{path} is damaged. Restore it, or train again.") from error
+        return read_record(path, cls, "train again")

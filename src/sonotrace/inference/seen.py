@@ -10,16 +10,17 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-from pydantic import ValidationError
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
 from sonotrace.cohort.case import Case
 from sonotrace.cohort.copies import FINGERPRINT_VERSION, Fingerprint, has_copy
 from sonotrace.cohort.loading import LoadedCohort
+from sonotrace.cohort.reading.layouts import PUBLIC_NAMES
 from sonotrace.errors import SonotraceError
-from sonotrace.inference.card import CARD, FINGERPRINTS, MODEL_FILES, Frozen, ModelCard
+from sonotrace.inference.card import CARD, FINGERPRINTS, MODEL_FILES, ModelCard
 from sonotrace.progress import count, log
+from sonotrace.records import Frozen, read_record
 from sonotrace.storage import claim_file, claim_folder, staged_file, staged_folder
 
 _KEY = f"version_{FINGERPRINT_VERSION}"
@@ -134,7 +135,9 @@ def _listed_cases(
     same = {(case.dataset, key) for case, key in namesakes if case in seen_images}
     same |= {(case.dataset, _digest(card, case.dataset)) for case in cases}
     found = {case for case, key in namesakes if (case.dataset, key) in same}
-    if others := {case for case, _ in namesakes} - found:
+    public = {_digest(card, name) for name in PUBLIC_NAMES if name}
+    doubtful = {c for c, key in namesakes if key not in public and c.dataset not in PUBLIC_NAMES}
+    if others := doubtful - found:
         log.warning(
             "%s share a patient id with training data from another data set, and count as other "
             "patients. If they are the same people, give both tables one `dataset` column value.",
@@ -147,12 +150,7 @@ def _read_list(model: Path, card: ModelCard) -> _PatientList:
     path = patient_list_path(model)
     if not path.exists():
         return _PatientList(model=card.id, complete=False, datasets={})
-    try:
-        listed = _PatientList.model_validate_json(path.read_bytes())
-    except ValidationError as error:
-        raise SonotraceError(f"{path} is damaged. Restore it, or remove it.") from error
-    if listed.format != 1:
-        raise SonotraceError(f"{path} is in format {listed.format}. Upgrade sonotrace.")
+    listed = read_record(path, _PatientList, "remove it")
     if listed.model != card.id:
         raise SonotraceError(f"{path} belongs to another model. Restore it, or remove it.")
     return listed

@@ -6,9 +6,9 @@ from pydantic import Field
 
 from sonotrace.errors import SonotraceError
 from sonotrace.imaging import Box
-from sonotrace.inference.card import Frozen
 from sonotrace.inference.still import shared_area
 from sonotrace.lexicon import CONCEPTS
+from sonotrace.records import Frozen
 
 _LEAST_OVERLAP = 0.25
 

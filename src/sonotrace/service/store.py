@@ -1,13 +1,11 @@
 """Reviews and uploads on this machine, each under the SHA-256 of its image file."""
 
 import hashlib
-import json
 import shutil
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import BinaryIO
 
-from sonotrace.errors import SonotraceError
-from sonotrace.inference.card import Frozen
+from sonotrace.records import Frozen, read_record
 from sonotrace.service.review import Review
 from sonotrace.storage import staged_file
 
@@ -25,9 +23,6 @@ class _History(_Record):
 
 class _Upload(_Record):
     name: str
-
-
-_Kind = TypeVar("_Kind", bound=_Record)
 
 
 def digest_of(file: BinaryIO) -> str:
@@ -50,7 +45,7 @@ class Store:
     def history(self, digest: str) -> tuple[Review, ...]:
         """Return the states of an image's review, the current one last."""
         path = self._reviews / f"{digest}.json"
-        return _read(path, _History).states if path.exists() else ()
+        return read_record(path, _History, "remove it").states if path.exists() else ()
 
     def keep(self, digest: str, states: tuple[Review, ...]) -> None:
         _write(self._reviews / f"{digest}.json", _History(states=states[-_MOST_STATES:]))
@@ -58,7 +53,10 @@ class Store:
     def uploads(self) -> dict[Path, str]:
         """Return each uploaded file, and the name that it came with."""
         records = sorted(self._uploads.glob("*.json"))
-        return {record.with_suffix(""): _read(record, _Upload).name for record in records}
+        return {
+            record.with_suffix(""): read_record(record, _Upload, "remove it").name
+            for record in records
+        }
 
     def add_upload(self, file: BinaryIO, name: str) -> Path:
         path = self._uploads / digest_of(file)
@@ -77,16 +75,3 @@ class Store:
 def _write(path: Path, record: _Record) -> None:
     with staged_file(path) as stage:
         stage.write_text(record.model_dump_json(), encoding="utf-8")
-
-
-def _read(path: Path, kind: type[_Kind]) -> _Kind:
-    try:
-        fields = json.loads(path.read_bytes())
-        if fields["format"] != FORMAT:
-            raise SonotraceError(
-                f"{path} is in format {fields['format']}, and this sonotrace reads format "
-                f"{FORMAT}. Upgrade sonotrace."
-            )
-        return kind.model_validate(fields)
-    except (ValueError, KeyError, TypeError) as error:
-        raise SonotraceError(f"{path} is damaged. Restore it, or remove it.") from error

@@ -8,8 +8,8 @@ from typing import Any, Literal, Self
 from pydantic import Field, JsonValue, ValidationError, field_validator, model_validator
 
 from sonotrace.errors import SonotraceError
-from sonotrace.inference.card import Frozen
 from sonotrace.model.editors import EDITORS
+from sonotrace.records import Frozen
 
 
 class LossWeights(Frozen):

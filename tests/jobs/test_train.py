@@ -15,6 +15,7 @@ def test_the_model_learns_the_phantoms(model, phantoms, tmp_path):
 
 def test_the_folder_holds_no_patient_report_or_path(model, phantoms):
     assert sorted(file.name for file in model.iterdir()) == sorted(MODEL_FILES)
+    assert len({file.stat().st_mode for file in model.iterdir()}) == 1
     assert sorted(file.name for file in model.parent.iterdir()) == ["model", "model.patients.json"]
     for file in [*model.iterdir(), model.with_name("model.patients.json")]:
         for secret in (

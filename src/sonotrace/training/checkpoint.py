@@ -4,7 +4,7 @@ from pathlib import Path
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import nn
 from torch.optim import Optimizer
 
@@ -42,7 +42,5 @@ def restore_checkpoint(path: Path, network: nn.Module, optimiser: Optimizer) -> 
 
 def save_tensors(path: Path, tensors: dict[str, torch.Tensor]) -> None:
     """Write safetensors, from any device and memory layout."""
-    try:
-        save_file({name: value.cpu().contiguous() for name, value in tensors.items()}, path)
-    except SafetensorError as error:
-        raise OSError(str(error)) from error
+    # `save_file` would make the file private, and hide a full disk in an error of its own.
+    path.write_bytes(save({name: value.cpu().contiguous() for name, value in tensors.items()}))

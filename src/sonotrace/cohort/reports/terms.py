@@ -18,6 +18,7 @@ _THAN = "than (?:it is |they are )?"
 _EXCEEDS = "(?:exceeds|exceeding|(?:is )?greater than)(?: its| the)?"
 _SOLID = r"(?:solid(?: and |/| )(?:part(?:ly|ially) )?cystic"
 _SOLID += r"|cystic(?: and |/| )(?:part(?:ly|ially) )?solid)"
+_UPTAKE = r"(?:(?:heterogene?ous|inhomogeneous|irregular) )?"
 
 SIGNS = (
     (
@@ -27,11 +28,11 @@ SIGNS = (
         rf"|combined {_ACOUSTIC}pattern",
     ),
     ("posterior_features", "", r"(?:edge|lateral|refractive|refraction) (?:acoustic )?shadow\w*"),
-    ("posterior_features", "", r"(?:contrast|rim|peripheral|non ?mass) enhancement"),
     (
         "posterior_features",
         "",
-        r"enhancement (?:after|with|following|on) (?:\w+ )?(?:contrast|ceus)",
+        rf"{_UPTAKE}(?:(?:contrast|rim|peripheral|non ?mass) enhancement"
+        r"|enhancement (?:after|with|following|on) (?:\w+ )?(?:contrast|ceus))",
     ),
     (
         "posterior_features",

@@ -76,7 +76,7 @@ def load_cohort(cohort: Cohort, *, keep_examples: bool) -> LoadedCohort:
 
     def look(case: Case) -> tuple[Example | None, list[Fingerprint], Finding | None]:
         panes, example, finding = _load(case)
-        prints = [fingerprint(working_copy(pane.pixels)) for pane in panes]
+        prints = [fingerprint(pixels) for pixels in panes.values()]
         return example if keep_examples else None, prints, finding
 
     seen = list(track(in_parallel(look, cohort.cases), "Reading images", len(cohort.cases)))
@@ -103,18 +103,20 @@ def load_example(case: Case) -> tuple[Example | None, Finding | None]:
     return _load(case)[1:]
 
 
-def _load(case: Case) -> tuple[list[Scan], Example | None, Finding | None]:
+def _load(case: Case) -> tuple[dict[Scan, Grey], Example | None, Finding | None]:
+    """Return each pane with its working copy, and what `load_example` returns."""
     try:
-        panes = list(read_scans(case.image))
+        panes = {pane: working_copy(pane.pixels) for pane in read_scans(case.image)}
     except (UnreadableError, UnsupportedError) as error:
         kind = "unreadable" if isinstance(error, UnreadableError) else "unsupported"
-        return [], None, _finding(kind, case, str(error))
+        return {}, None, _finding(kind, case, str(error))
+    unmarked = Example(next(iter(panes.values())))
     if case.label is Label.NORMAL or not (case.masks or case.box):
-        return panes, Example(working_copy(panes[0].pixels)), None
+        return panes, unmarked, None
     try:
         return panes, _with_mass(case, panes), None
     except UnreadableError as error:
-        return panes, Example(working_copy(panes[0].pixels)), _finding("bad_mask", case, str(error))
+        return panes, unmarked, _finding("bad_mask", case, str(error))
 
 
 def lost_files(findings: tuple[Finding, ...]) -> tuple[Path, ...]:
@@ -123,20 +125,20 @@ def lost_files(findings: tuple[Finding, ...]) -> tuple[Path, ...]:
     return tuple(file for finding in findings if finding.kind in kinds for file in finding.images)
 
 
-def _with_mass(case: Case, panes: list[Scan]) -> Example:
-    if panes[0].frames > 1:
+def _with_mass(case: Case, panes: Mapping[Scan, Grey]) -> Example:
+    first = next(iter(panes))
+    if first.frames > 1:
         raise UnreadableError(
             "A mask or box cannot be placed on a cine loop. Save the outlined frame as a still."
         )
-    region = _marked_region(case, panes[0].file_size)
+    region = _marked_region(case, first.file_size)
     scan = max(panes, key=lambda pane: np.count_nonzero(_within(region, pane)))
-    pixels = working_copy(scan.pixels)
     mass = working_copy(_within(region, scan) * np.uint8(255)) > 127
     if np.count_nonzero(mass) < _LEAST_MASS_PIXELS:
         raise UnreadableError("Its mask or box marks no tissue. Mark the mass, or leave it out.")
     if case.masks and mass.mean() > _MOST_MASS_SHARE:
         raise UnreadableError("Its mask covers the whole image. Draw the mass light on dark.")
-    example = Example(pixels, bounds(largest_part(mass)))
+    example = Example(panes[scan], bounds(largest_part(mass)))
     return replace(example, packed_outline=np.packbits(mass)) if case.masks else example
 
 

@@ -1,13 +1,11 @@
 """A case as a small picture for a page."""
 
-import base64
-from io import BytesIO
-
 import numpy as np
 from PIL import Image, ImageFilter
 
 from sonotrace.cohort.case import Case
 from sonotrace.cohort.loading import load_example
+from sonotrace.pages import jpeg_url
 
 _SIDE = 200
 _OUTLINE = (255, 200, 60)
@@ -24,6 +22,4 @@ def thumbnail(case: Case) -> str:
         mass = Image.fromarray(example.outline * np.uint8(255))
         edge = mass.resize(picture.size, Image.Resampling.NEAREST).filter(ImageFilter.FIND_EDGES)
         picture.paste(_OUTLINE, mask=edge)
-    encoded = BytesIO()
-    picture.save(encoded, "JPEG", quality=80)
-    return f"data:image/jpeg;base64,{base64.b64encode(encoded.getvalue()).decode()}"
+    return jpeg_url(picture, quality=80)

@@ -1,7 +1,5 @@
 """The worst errors, as pictures. Unlike the report, this page is patient data."""
 
-import base64
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +12,7 @@ from sonotrace.evaluation.scored import Scored
 from sonotrace.imaging import UnreadableError, UnsupportedError, read_scans
 from sonotrace.inference.assessment import Decision
 from sonotrace.inference.frames import MOST_FRAMES
-from sonotrace.pages import write_page
+from sonotrace.pages import jpeg_url, write_page
 
 WORST = "errors-patient-data.html"
 _SHOWN = 12
@@ -68,6 +66,4 @@ def _picture(one: Scored) -> str | None:
         scale = image.width / scan.pixels.shape[1]
         corners = [scale * edge for edge in (x, y, x + box.width, y + box.height)]
         ImageDraw.Draw(image).rectangle(corners, outline="#ffd23f", width=2)
-    file = io.BytesIO()
-    image.save(file, "JPEG", quality=88)
-    return base64.b64encode(file.getvalue()).decode()
+    return jpeg_url(image, quality=88)

@@ -3,6 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 
 from sonotrace.cohort.reading.layouts import find_scans
 from sonotrace.errors import SonotraceError
@@ -26,7 +27,7 @@ def predict(
         out: The CSV file to write. None writes to standard output.
         overwrite: Whether a file at `out` may be replaced.
     """
-    paths, table = as_paths(images), None if out is None else as_paths(out)[0]
+    paths, table = as_paths(images), None if out is None else Path(out)
     if table:
         claim_file(table, overwrite=overwrite)
     if not any(path.exists() for path in paths):

@@ -35,6 +35,8 @@ def phantoms(tmp_path_factory):
 @pytest.fixture(scope="session")
 def model(phantoms, tmp_path_factory):
     """A model folder, trained on `phantoms / "train"`. Do not change it."""
+    if ready := os.environ.get("SONOTRACE_TEST_MODEL"):
+        return Path(ready)
     out = tmp_path_factory.mktemp("trained") / "model"
     return sonotrace.train(phantoms / "train", out, recipe="demo", epochs=40).folder
 

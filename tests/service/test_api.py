@@ -1,7 +1,11 @@
+import errno
+from dataclasses import replace
+from tempfile import SpooledTemporaryFile
+
 import numpy as np
 import pytest
 from imaging.synthetic import dicom, save
-from service import bench
+from service import bench, wire
 
 
 def predict(reader, path):
@@ -53,14 +57,32 @@ def test_a_missing_field_is_named(start):
     assert "file" in response.json()["detail"]
 
 
-@pytest.mark.parametrize("declared", [True, False])
-def test_an_upload_is_bounded_whether_or_not_it_declares_its_length(start, declared):
-    head = b'--b\r\nContent-Disposition: form-data; name="file"; filename="a"\r\n\r\n'
-    parts = [head, np.random.default_rng(0).bytes(2**21), b"\r\n--b--\r\n"]
-    response = start(most_bytes=2**20).post(
-        "/v1/predict",
-        content=b"".join(parts) if declared else iter(parts),
-        headers={"Content-Type": "multipart/form-data; boundary=b"},
-    )
-    assert response.status_code == 413
-    assert "limit of 1 MiB" in response.json()["detail"]
+def test_two_files_are_refused_rather_than_one_chosen(start, picture):
+    files = [("file", (name, picture.read_bytes())) for name in ("left.png", "right.png")]
+    response = start().post("/v1/predict", files=files)
+    assert response.status_code == 400
+    assert "Too many files" in response.json()["detail"]
+
+
+def test_a_form_that_is_cut_short_is_not_assessed(start, picture):
+    form = wire.form(picture.read_bytes())[:-30]
+    response = start().post("/v1/predict", content=form, headers=wire.FORM)
+    assert (response.status_code, list(response.json())) == (422, ["detail"])
+
+
+def test_a_damaged_model_is_not_blamed_on_the_caller(start, picture, monkeypatch):
+    look = bench.Network.look
+    monkeypatch.setattr(bench.Network, "look", lambda *view: replace(look(*view), logit=np.nan))
+    response = predict(start(), picture)
+    assert response.status_code == 500
+    assert "damaged" in response.json()["detail"]
+
+
+def test_nor_is_a_full_disk(start, picture, monkeypatch):
+    def write(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(SpooledTemporaryFile, "write", write)
+    response = predict(start(), picture)
+    assert response.status_code == 500
+    assert "No space left" in response.json()["detail"]

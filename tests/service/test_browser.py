@@ -3,20 +3,14 @@
 import os
 import re
 import shutil
-import subprocess
-import sys
-import threading
-from contextlib import contextmanager
 from zipfile import ZipFile
 
 import pytest
-import uvicorn
 from imaging.synthetic import dicom, save
 from playwright.sync_api import expect, sync_playwright
-from service import bench
+from service import bench, wire
 
 import sonotrace
-from sonotrace.service.server import _listen
 
 QUIET = [
     "--disable-gpu",
@@ -51,42 +45,14 @@ def page(browser):
 
 
 @pytest.fixture
-def visit(page, start):
+def visit(page, listen):
     """Open the page on the bench network."""
-    running = []
 
     def visit(*folder, **settings):
-        listener = _listen("127.0.0.1", 0)
-        server = uvicorn.Server(uvicorn.Config(start(*folder, **settings).app, log_config=None))
-        thread = threading.Thread(target=server.run, args=([listener],))
-        thread.start()
-        running.append((server, thread))
-        page.goto(f"http://127.0.0.1:{listener.getsockname()[1]}/")
+        page.goto(f"http://127.0.0.1:{listen(*folder, **settings)}/")
         expect(page.locator("main")).to_have_attribute("aria-busy", "false")
 
-    yield visit
-    for server, thread in running:
-        server.should_exit = True
-        thread.join()
-
-
-@contextmanager
-def command(model, store):
-    """Yield the address of `sonotrace serve`, and check afterwards that its log names no scan."""
-    arguments = ["serve", "--model", model, "--store", store, "--port", "0"]
-    with subprocess.Popen(
-        [sys.executable, "-m", "sonotrace", *arguments], stderr=subprocess.PIPE, text=True
-    ) as server:
-        try:
-            log = ""
-            while not (address := re.search(r"http://\S+", log)):
-                line = server.stderr.readline()
-                assert line, log
-                log += line
-            yield address[0]
-        finally:
-            server.terminate()
-        assert server.stderr.read() == ""
+    return visit
 
 
 def drag(page, width, box):
@@ -106,7 +72,7 @@ def test_upload_correct_reload_export_label_and_train(page, model, phantoms, tmp
     shapes = {"malignant": "irregular", "benign": "oval"}
     probability = page.locator("#probability")
 
-    with command(model, tmp_path / "store") as address:
+    with wire.command("--model", model, "--store", tmp_path / "store") as (_, address):
         page.goto(address)
         page.locator("#files").set_input_files(files)
         expect(page.locator("#worklist li")).to_have_count(len(files))
@@ -134,7 +100,7 @@ def test_upload_correct_reload_export_label_and_train(page, model, phantoms, tmp
         expect(probability).to_have_text(f"{corrected.probability:.1%}")
         scan = page.url.partition("#")[2]
 
-    with command(model, tmp_path / "store") as address:
+    with wire.command("--model", model, "--store", tmp_path / "store") as (_, address):
         page.goto(f"{address}#{scan}")
         expect(probability).to_have_text(f"{corrected.probability:.1%}")
         with page.expect_download() as download:

@@ -36,7 +36,7 @@ def test_the_page_itself_is_served_and_never_cached(start, host):
     assert "default-src 'self'" in response.headers["Content-Security-Policy"]
 
 
-@pytest.mark.parametrize("path", ["/docs", "/redoc", "/openapi.json", "/%2e%2e/app.py"])
+@pytest.mark.parametrize("path", ["/docs", "/redoc", "/%2e%2e/app.py"])
 def test_nothing_else_is_served(start, path):
     assert start().get(path).status_code == 404
 

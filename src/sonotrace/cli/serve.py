@@ -25,6 +25,10 @@ def serve(
     browser: Annotated[
         bool, typer.Option(help="Open the page in a browser, when run from a terminal.")
     ] = True,
+    queue: Annotated[
+        int, typer.Option(min=1, help="How many uploads may be in hand. Any more get 503.")
+    ] = 64,
+    upload_mib: Annotated[int, typer.Option(min=1, help="The largest upload, in MiB.")] = 512,
     host: Annotated[
         str, typer.Option(help="Any but loopback needs a token.", rich_help_panel=_NETWORK)
     ] = "127.0.0.1",
@@ -48,5 +52,7 @@ def serve(
         host=host,
         token=token,
         allow_hosts=allow_host or (),
+        queue=queue,
+        upload_mib=upload_mib,
         open_page=browser and sys.stderr.isatty(),
     )

@@ -17,13 +17,11 @@ class Access:
         host: The address or name to listen on.
         token: A secret that every request must carry. Required beyond loopback.
         names: Other names by which callers know this machine.
-        most_bytes: The limit on a request's body.
     """
 
     host: str = "127.0.0.1"
     token: str | None = field(default=None, repr=False)
     names: tuple[str, ...] = ()
-    most_bytes: int = 512 * 2**20
 
     def __post_init__(self) -> None:
         if self.token is None and (self.names or self.host not in LOOPBACK):

@@ -1,4 +1,4 @@
-"""The application: routes, the page's files, the guard, and the reading of the worklist."""
+"""The application: routes, the page's files, the middleware, and the reading of the worklist."""
 
 import mimetypes
 from collections.abc import AsyncIterator
@@ -6,10 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, Request, Response, Security
+from fastapi.exception_handlers import http_exception_handler
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from fastapi.staticfiles import StaticFiles
+from fastapi.security import HTTPBearer
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
 
 from sonotrace.errors import SonotraceError
 from sonotrace.inference.predictor import Predictor
@@ -17,6 +20,9 @@ from sonotrace.service.access import Access
 from sonotrace.service.api import api_routes
 from sonotrace.service.desk import Desk
 from sonotrace.service.guard import Guard
+from sonotrace.service.intake import Intake, Limits
+from sonotrace.service.linger import Linger
+from sonotrace.service.metrics import Meter, Metrics
 from sonotrace.service.page import page_routes
 from sonotrace.service.store import Store
 from sonotrace.service.worklist import Worklist
@@ -25,10 +31,13 @@ from sonotrace.service.worklist import Worklist
 mimetypes.add_type("text/javascript", ".js")
 
 
-def make_app(predictor: Predictor, store: Path, folder: Path | None, access: Access) -> FastAPI:
+def make_app(
+    predictor: Predictor, store: Path, folder: Path | None, access: Access, limits: Limits
+) -> FastAPI:
     """Return the service for a model, with a folder's scans and the store's uploads listed."""
     desk = Desk(predictor, Store(store))
     worklist = Worklist(desk.store, folder)
+    metrics = Metrics(predictor.card.id)
 
     @asynccontextmanager
     async def reading_ahead(_: FastAPI) -> AsyncIterator[None]:
@@ -40,12 +49,21 @@ def make_app(predictor: Predictor, store: Path, folder: Path | None, access: Acc
         pool.shutdown(cancel_futures=True)
 
     app = FastAPI(
+        title="sonotrace",
+        version="1",
+        description=predictor.card.notice,
         lifespan=reading_ahead,
+        middleware=[
+            Middleware(Linger),
+            Middleware(Meter, metrics),
+            Middleware(Guard, access),
+            Middleware(Intake, limits, metrics),
+        ],
         # The documentation pages load scripts from other sites.
-        openapi_url=None,
+        docs_url=None,
+        redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    app.add_middleware(Guard, access)
 
     @app.exception_handler(SonotraceError)
     async def refuse(_: Request, error: SonotraceError) -> JSONResponse:
@@ -62,7 +80,21 @@ def make_app(predictor: Predictor, store: Path, folder: Path | None, access: Acc
         remedy = "Check the disk's free space and the store's permissions."
         return JSONResponse({"detail": f"{error.strerror}. {remedy}"}, 500)
 
-    app.include_router(api_routes(predictor))
-    app.include_router(page_routes(desk, worklist))
-    app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
+    @app.exception_handler(HTTPException)
+    async def refuse_request(request: Request, error: HTTPException) -> Response:
+        # FastAPI blames the caller when it is the disk that cannot take an upload.
+        if isinstance(error.__cause__, OSError):
+            return await fail(request, error.__cause__)
+        return await http_exception_handler(request, error)
+
+    # The guard checks the token. This only puts it in the description.
+    bearer = [Security(HTTPBearer(auto_error=False))] if access.token else []
+    for routes in (api_routes(predictor, metrics), page_routes(desk, worklist)):
+        app.include_router(
+            routes,
+            dependencies=bearer,
+            # Of several files, FastAPI would silently take the last. Fields are held in memory.
+            form_limits={"max_files": 1, "max_fields": 16, "max_part_size": 2**16},
+        )
+    app.frontend("/", directory=Path(__file__).with_name("static"), fallback=None)
     return app

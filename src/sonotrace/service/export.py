@@ -10,6 +10,7 @@ from PIL import Image
 from sonotrace.cohort.reading.identity import tags_of
 from sonotrace.errors import SonotraceError
 from sonotrace.imaging import UnreadableError
+from sonotrace.imaging.finder import _SUFFIXES
 from sonotrace.inference.still import read_still
 from sonotrace.lexicon import CONCEPTS
 from sonotrace.service.desk import Desk
@@ -21,7 +22,6 @@ _COLUMNS = (
     *("image", "source", "label", "patient", "accession", "side", "site", "scanner"),
     *("box", *CONCEPTS),
 )
-_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".dcm")
 
 
 def write_export(file: IO[bytes], desk: Desk, entries: list[Entry]) -> None:

@@ -1,8 +1,8 @@
-"""What every request passes: the checks on its caller and its size."""
+"""What every request passes: the checks on its caller."""
 
 import re
 
-from fastapi import HTTPException, Request, Response
+from fastapi import Request, Response
 from fastapi.responses import JSONResponse, RedirectResponse
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -30,22 +30,13 @@ class Guard:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
-        received = 0
-
-        async def bounded() -> Message:
-            nonlocal received
-            message = await receive()
-            received += len(message.get("body", b""))
-            if received > self._access.most_bytes:
-                raise HTTPException(413, self._too_large())
-            return message
 
         async def hardened(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        await (self._intercept(Request(scope)) or self._app)(scope, bounded, hardened)
+        await (self._intercept(Request(scope)) or self._app)(scope, receive, hardened)
 
     def _intercept(self, request: Request) -> Response | None:
         headers, access = request.headers, self._access
@@ -67,14 +58,7 @@ class Guard:
         if not (access.admits(bearer) or access.admits(request.cookies.get(_COOKIE, ""))):
             remedy = 'Send "Authorization: Bearer TOKEN", or open /?token=TOKEN.'
             return _refusal(401, f"The token is missing or wrong. {remedy}")
-        length = headers.get("content-length", "")
-        if length.isdecimal() and int(length) > access.most_bytes:
-            return _refusal(413, self._too_large())
         return None
-
-    def _too_large(self) -> str:
-        limit = f"{self._access.most_bytes / 2**20:g} MiB"
-        return f"The upload is over the limit of {limit}. Send a still or a shorter loop."
 
 
 def _refusal(status: int, detail: str) -> Response:

@@ -19,7 +19,7 @@ from sonotrace.service.worklist import Entry, Worklist
 
 def page_routes(desk: Desk, worklist: Worklist) -> APIRouter:
     """Return everything under `/review`."""
-    routes = APIRouter(prefix="/review")
+    routes = APIRouter(prefix="/review", include_in_schema=False)
 
     async def find(scan: str) -> Entry:
         if entry := worklist.get(scan):

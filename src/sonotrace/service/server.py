@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import uvicorn
+from fastapi import FastAPI
 from platformdirs import user_data_path
 
 from sonotrace.errors import SonotraceError
@@ -15,6 +16,9 @@ from sonotrace.jobs.paths import AnyPath
 from sonotrace.progress import log
 from sonotrace.service.access import Access
 from sonotrace.service.app import make_app
+from sonotrace.service.intake import Limits
+
+_SECONDS_TO_FINISH = 300
 
 
 def serve(
@@ -26,9 +30,11 @@ def serve(
     host: str = "127.0.0.1",
     token: str | None = None,
     allow_hosts: Sequence[str] = (),
+    queue: int = Limits.queue,
+    upload_mib: int = Limits.upload_mib,
     open_page: bool = False,
 ) -> None:
-    """Serve the review page and the HTTP API until interrupted.
+    """Serve the review page and the HTTP API until interrupted, then finish the requests in hand.
 
     Args:
         model: A model folder.
@@ -38,12 +44,14 @@ def serve(
         host: The address to listen on. Any but loopback needs a token.
         token: A secret that every request must carry.
         allow_hosts: Other names by which callers know this machine.
+        queue: How many uploads may be in hand. Any more are refused at once.
+        upload_mib: The limit on an upload's size.
         open_page: Whether to open the page in a browser.
     """
-    access = Access(host, token, tuple(allow_hosts))
+    access, limits = Access(host, token, tuple(allow_hosts)), Limits(queue, upload_mib)
     predictor = Predictor(model)
     kept = Path(store) if store else user_data_path("sonotrace", appauthor=False)
-    app = make_app(predictor, kept, Path(folder) if folder else None, access)
+    app = make_app(predictor, kept, Path(folder) if folder else None, access, limits)
     for note in predictor.card.training.notes:
         log.warning("%s", note)
     with _listen(host, port) as listener, suppress(KeyboardInterrupt):
@@ -52,8 +60,18 @@ def serve(
         log.info("Open %s%s (Ctrl+C stops).", address, "?token=TOKEN" if token else "")
         if open_page and token is None:
             webbrowser.open(address)
-        config = uvicorn.Config(app, log_level="warning", access_log=False, ws="none")
-        uvicorn.Server(config).run([listener])
+        _server(app).run([listener])
+
+
+def _server(app: FastAPI) -> uvicorn.Server:
+    config = uvicorn.Config(
+        app,
+        log_level="warning",
+        access_log=False,
+        ws="none",
+        timeout_graceful_shutdown=_SECONDS_TO_FINISH,
+    )
+    return uvicorn.Server(config)
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -2,8 +2,9 @@
 
 import hashlib
 import shutil
+from io import BufferedIOBase
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from sonotrace.records import Frozen, read_record
 from sonotrace.service.review import Review
@@ -27,10 +28,7 @@ class _Upload(_Record):
 
 def digest_of(file: BinaryIO) -> str:
     """Return the key of an image file's content."""
-    digest = hashlib.sha256()
-    while chunk := file.read(2**20):
-        digest.update(chunk)
-    return digest.hexdigest()
+    return hashlib.file_digest(cast(BufferedIOBase, file), "sha256").hexdigest()
 
 
 class Store:

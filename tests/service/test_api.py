@@ -31,6 +31,13 @@ def test_a_prediction_has_the_fields_of_the_table_and_keeps_nothing(start, pictu
     assert not any(path.is_file() for path in (tmp_path / "store").rglob("*"))
 
 
+def test_no_copy_is_left_in_the_temporary_folder(start, picture, tmp_path, monkeypatch):
+    (tmp_path / "temporary").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "temporary"))
+    assert predict(start(), picture).status_code == 200
+    assert not any((tmp_path / "temporary").iterdir())
+
+
 def test_no_mass_is_an_answer_with_empty_fields(start, picture):
     response = predict(start(), save(picture, bench.scan(mass=None)))
     assert response.status_code == 200

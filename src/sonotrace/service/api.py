@@ -1,10 +1,11 @@
 """The routes for programs. They keep nothing."""
 
 import asyncio
+import os
 import shutil
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkstemp
 from typing import Annotated, BinaryIO
 
 from fastapi import APIRouter, File, HTTPException, Request, Response, UploadFile
@@ -53,14 +54,16 @@ def api_routes(predictor: Predictor, metrics: Metrics) -> APIRouter:
 
 
 def _assess(predictor: Predictor, upload: BinaryIO) -> Assessment:
-    with TemporaryDirectory(prefix="sonotrace-") as folder:
-        path = Path(folder) / "upload"
-        with path.open("wb") as copy:
+    # On Windows, a NamedTemporaryFile could not be opened again by the reader.
+    handle, name = mkstemp(prefix="sonotrace-")
+    try:
+        with os.fdopen(handle, "wb") as copy:
             shutil.copyfileobj(upload, copy)
-        try:
-            return predictor.assess(path)
-        except SonotraceError as error:  # A bad file gets a status, so this is not the caller's.
-            raise HTTPException(500, str(error)) from error
+        return predictor.assess(name)
+    except SonotraceError as error:  # A bad file gets a status, so this is not the caller's.
+        raise HTTPException(500, str(error)) from error
+    finally:
+        Path(name).unlink()
 
 
 async def _unless_abandoned(job: Future[Assessment], request: Request) -> Assessment:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from sonotrace.jobs.crossval import crossval as crossval
     from sonotrace.jobs.demo import demo as demo
     from sonotrace.jobs.evaluate import evaluate as evaluate
+    from sonotrace.jobs.listen import listen as listen
     from sonotrace.jobs.predict import predict as predict
     from sonotrace.jobs.train import train as train
     from sonotrace.service.server import serve as serve
@@ -39,6 +40,7 @@ _HOMES = {
     "crossval": "jobs.crossval",
     "demo": "jobs.demo",
     "evaluate": "jobs.evaluate",
+    "listen": "jobs.listen",
     "predict": "jobs.predict",
     "serve": "service.server",
     "train": "jobs.train",

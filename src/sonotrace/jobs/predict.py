@@ -15,7 +15,12 @@ from sonotrace.storage import claim_file, staged_file, write_csv, write_rows
 
 
 def predict(
-    images: Paths, model: AnyPath, out: AnyPath | None = None, *, overwrite: bool = False
+    images: Paths,
+    model: AnyPath,
+    out: AnyPath | None = None,
+    *,
+    dicom_out: AnyPath | None = None,
+    overwrite: bool = False,
 ) -> Counter[Status]:
     """Write a row for each image, and return how many got each status.
 
@@ -25,11 +30,17 @@ def predict(
         images: Files, or folders to search.
         model: A model folder.
         out: The CSV file to write. None writes to standard output.
-        overwrite: Whether a file at `out` may be replaced.
+        dicom_out: A folder for a structured report and a secondary capture of each DICOM image.
+        overwrite: Whether a file at `out`, or the same result in `dicom_out`, may be replaced.
     """
     paths, table = as_paths(images), None if out is None else Path(out)
     if table:
         claim_file(table, overwrite=overwrite)
+    results = None
+    if dicom_out is not None:
+        from sonotrace.pacs.folder import ResultFolder
+
+        results = ResultFolder(Path(dicom_out), overwrite=overwrite)
     if not any(path.exists() for path in paths):
         raise SonotraceError(f"{', '.join(map(str, paths[:3]))} does not exist. Check the path.")
     files = find_scans(paths)
@@ -44,8 +55,8 @@ def predict(
     statuses: Counter[Status] = Counter()
 
     def rows() -> Iterator[dict[str, object]]:
-        answers = track(predictor.assess_all(files), "Assessing", len(files))
-        for file, answer in zip(files, answers, strict=True):
+        answers = results.assess_all(predictor, files) if results else predictor.assess_all(files)
+        for file, answer in zip(files, track(answers, "Assessing", len(files)), strict=True):
             statuses[answer.status] += 1
             yield {"image": str(file), **answer.row()}
 

@@ -7,6 +7,8 @@ from pydicom import Dataset, uid
 from sonotrace.imaging.dicom.header import text
 from sonotrace.imaging.scan import UnsupportedError
 
+MAKER = "sonotrace"
+
 _REMEDY = "give a B-mode ultrasound image of the breast"
 # Screen captures carry these in place of the scanner's modality.
 _UNSPECIFIC_MODALITIES = {"", "OT", "SC"}
@@ -25,6 +27,8 @@ _OTHER_ORGAN = re.compile(
 
 def check_scope(header: Dataset) -> None:
     """Refuse another modality or organ. Messages quote known terms only, never free text."""
+    if is_own_result(header):
+        raise UnsupportedError("the file is one of sonotrace's results; give the original image")
     modality = text(header, "Modality").upper()
     if modality != "US" and modality not in _UNSPECIFIC_MODALITIES:
         name = modality if re.fullmatch("[A-Z]{2}|SEG|DOC", modality) else "of another kind"
@@ -36,6 +40,11 @@ def check_scope(header: Dataset) -> None:
         raise UnsupportedError(
             f"the file is tagged as {organ}, not breast; {_REMEDY}, or correct the tags"
         )
+
+
+def is_own_result(header: Dataset) -> bool:
+    """Tell a report or capture that sonotrace wrote, by two tags in case an archive blanks one."""
+    return any(MAKER in text(header, tag).lower().split() for tag in ("Manufacturer", "ImageType"))
 
 
 def _other_organ(header: Dataset) -> str | None:

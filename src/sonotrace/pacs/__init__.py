@@ -1,0 +1,1 @@
+"""DICOM results, and the storage node. Imported only when asked for: it is slow to load."""

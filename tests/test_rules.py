@@ -18,6 +18,7 @@ from sonotrace.jobs.intake import take_in
 from sonotrace.lexicon import CONCEPTS
 from sonotrace.model.editors import EDITORS
 from sonotrace.model.encoder import Features
+from sonotrace.model.method import Setting
 from sonotrace.model.trace import Trace
 from sonotrace.training.batches import Course
 from sonotrace.training.plan import make_plan
@@ -56,10 +57,11 @@ def test_1_prediction_takes_pixels_only(model, phantoms, tmp_path):
 @pytest.mark.parametrize("editor", EDITORS)
 def test_2_the_classifier_is_monotone_in_edited_concepts_and_sees_nothing_else(editor):
     torch.manual_seed(0)
-    trace = Trace(8, FULL, editor).eval()
+    trace = Trace(Setting(8, FULL, editor)).eval()
     for parameter in trace.parameters():
         torch.nn.init.normal_(parameter)
-    logit, explanation = trace(Features(torch.randn(32, 8), torch.randn(32, 4, 8)))
+    verdict = trace(Features(torch.randn(32, 8), torch.randn(32, 4, 8)))
+    logit, explanation = verdict.logit, verdict.working
 
     assert not torch.allclose(explanation.edited, explanation.initial, atol=0.01)
     assert torch.equal(logit, trace.classify(explanation.edited.detach()))

@@ -11,6 +11,7 @@ from sonotrace.lexicon import CONCEPTS
 from sonotrace.model.editors import EDITORS
 from sonotrace.model.encoder import Encoder, Features
 from sonotrace.model.export import export_graph
+from sonotrace.model.method import Setting
 from sonotrace.model.network import Network
 from sonotrace.model.trace import Trace
 
@@ -19,7 +20,7 @@ LEARNED = [LearnedConcept(name=name, levels=CONCEPTS[name].tiers) for name in ("
 
 def scrambled(editor, width=8):
     torch.manual_seed(0)
-    trace = Trace(width, LEARNED, editor).eval()
+    trace = Trace(Setting(width, LEARNED, editor)).eval()
     for parameter in trace.parameters():
         torch.nn.init.normal_(parameter, std=0.2)
     return trace
@@ -27,7 +28,7 @@ def scrambled(editor, width=8):
 
 @pytest.mark.parametrize("editor", EDITORS)
 def test_edited_concepts_are_probabilities_over_the_levels_that_exist(editor):
-    _, said = scrambled(editor)(Features(10 * torch.randn(16, 8), torch.randn(16, 4, 8)))
+    said = scrambled(editor)(Features(10 * torch.randn(16, 8), torch.randn(16, 4, 8))).working
     for concepts in (said.initial, said.edited):
         assert torch.allclose(concepts.sum(-1), torch.ones(16, 2))
         assert (concepts >= 0).all()

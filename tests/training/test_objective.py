@@ -5,9 +5,9 @@ import torch
 
 from sonotrace.inference.card import LearnedConcept
 from sonotrace.model.concepts import ConceptSpace
-from sonotrace.model.trace import Explanation
-from sonotrace.training.objective import category_loss, concept_losses, outline_loss
-from sonotrace.training.teacher import Teacher
+from sonotrace.model.targets import Teacher, binary_loss
+from sonotrace.model.trace import Explanation, concept_losses
+from sonotrace.training.objective import outline_loss
 
 LEVELS = (("circumscribed",), ("indistinct",), ("spiculated",))
 SPACE = ConceptSpace([LearnedConcept(name="margin", levels=LEVELS)])
@@ -70,7 +70,7 @@ def test_with_nothing_to_score_terms_and_gradients_are_zero():
     outline, category = (torch.ones(s, requires_grad=True) for s in [(1, 4, 4), (1, 5)])
     total = sum(concept_losses(said, teacher(None), HIDDEN, SPACE).values())
     total += outline_loss(outline, torch.full((1, 8, 8), math.nan))
-    total += category_loss(category, torch.full((1, 5), math.nan))
+    total += binary_loss(category, torch.full((1, 5), math.nan))
     total.backward()
     assert total == 0
     assert all((t.grad == 0).all() for t in (said.initial, said.correction, outline, category))

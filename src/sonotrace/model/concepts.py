@@ -15,9 +15,10 @@ from sonotrace.model.encoder import Features
 
 
 class ConceptSpace(nn.Module):
-    """Which levels exist, and their risks."""
+    """Which levels exist, and their risks. `size` counts the levels of all concepts."""
 
     exists: Tensor
+    places: Tensor
     risks: Tensor
 
     def __init__(self, concepts: Sequence[LearnedConcept]) -> None:
@@ -26,7 +27,17 @@ class ConceptSpace(nn.Module):
         padded = pad_sequence(risks, batch_first=True, padding_value=-1)
         self.register_buffer("exists", (padded >= 0).float(), persistent=False)
         self.register_buffer("risks", padded.clamp_min(0), persistent=False)
+        self.register_buffer("places", self.exists.flatten().nonzero()[:, 0], persistent=False)
         self.concepts, self.levels = padded.shape
+        self.size = len(self.places)
+
+    def softmax(self, logits: Tensor) -> Tensor:
+        """Turn each concept's logits into probabilities over the levels that exist."""
+        return (logits - 1e4 * (1 - self.exists)).softmax(-1)
+
+    def flatten(self, concepts: Tensor) -> Tensor:
+        """Drop the padding, and return shape (batch, size)."""
+        return concepts.flatten(1).index_select(1, self.places)
 
     def project(self, concepts: Tensor) -> Tensor:
         """Bring each concept back on to its simplex."""
@@ -54,8 +65,7 @@ class ConceptPredictor(nn.Module):
 
     def forward(self, features: Features) -> Tensor:
         logits: Tensor = self.logits(self.norm(features.summary))
-        logits = logits.unflatten(1, (self.space.concepts, self.space.levels))
-        return (logits - 1e4 * (1 - self.space.exists)).softmax(-1)
+        return self.space.softmax(logits.unflatten(1, (self.space.concepts, self.space.levels)))
 
 
 def silent_linear(inputs: int, outputs: int) -> nn.Linear:

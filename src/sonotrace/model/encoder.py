@@ -1,7 +1,7 @@
 """`f`: any timm model, turned into one summary vector and a grid of local features."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,35 +19,55 @@ class Features:
     Attributes:
         summary: Shape (batch, width).
         grid: Shape (batch, cells, width): a square, row by row.
+        layers: The mean over each layer's grid, shape (batch, its width), if they were asked for.
     """
 
     summary: Tensor
     grid: Tensor
+    layers: tuple[Tensor, ...] = ()
 
 
 class Encoder(nn.Module):
     """Takes views, shape (batch, 1, side, side), on any scale of brightness."""
 
     def __init__(
-        self, name: str, side: int, options: Mapping[str, object], weights: Path | bool
+        self,
+        name: str,
+        side: int,
+        options: Mapping[str, object],
+        weights: Path | bool,
+        *,
+        layered: bool = False,
     ) -> None:
         """Build a timm model with weights from a file, from the hub (True) or none (False)."""
         super().__init__()
         self.backbone = _backbone(name, side, options, weights)
+        self.layered = layered
+        if layered and not hasattr(self.backbone, "forward_intermediates"):
+            raise SonotraceError(f"{name} does not give its layers. Change the recipe's encoder.")
         try:
             with torch.no_grad():
-                self.width = self.eval()(torch.zeros(1, 1, side, side)).summary.shape[1]
+                sample = self.eval()(torch.zeros(1, 1, side, side))
         except (RuntimeError, AttributeError, AssertionError) as error:
             raise SonotraceError(
                 f"{name} cannot take views of {side} pixels: {error}. Change the recipe's side, "
                 "encoder or encoder_options."
             ) from error
+        self.width: int = sample.summary.shape[1]
+        self.layer_widths: list[int] = [layer.shape[1] for layer in sample.layers]
         self.train()
 
     def forward(self, views: Tensor) -> Features:
         centred = views - views.mean((2, 3), keepdim=True)
         spread = centred.square().mean((2, 3), keepdim=True).sqrt()
-        features = self.backbone.forward_features(centred / (spread + 1e-3)).float()
+        standard = centred / (spread + 1e-3)
+        if not self.layered:
+            return self._pooled(self.backbone.forward_features(standard).float())
+        last, layers = self.backbone.forward_intermediates(standard, norm=True)
+        means = tuple(layer.float().mean((2, 3)) for layer in layers)
+        return replace(self._pooled(last.float()), layers=means)
+
+    def _pooled(self, features: Tensor) -> Features:
         if features.ndim == 3:
             prefix = self.backbone.num_prefix_tokens
             grid = features[:, prefix:]

@@ -1,17 +1,21 @@
 """The plain encoder: a diagnosis with no concepts."""
 
-from torch import Tensor, nn
+from torch import nn
 
 from sonotrace.model.concepts import silent_linear
 from sonotrace.model.encoder import Features
+from sonotrace.model.method import Method, Setting, Verdict
 
 
-class Plain(nn.Module):
+class Plain(Method[None]):
     """A linear head on the encoder's summary."""
 
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.classify = nn.Sequential(nn.LayerNorm(width), silent_linear(width, 1))
+    title = "Plain encoder"
+    taught = False
 
-    def forward(self, features: Features) -> tuple[Tensor, None]:
-        return self.classify(features.summary)[:, 0], None
+    def __init__(self, setting: Setting) -> None:
+        super().__init__(setting)
+        self.classify = nn.Sequential(nn.LayerNorm(setting.width), silent_linear(setting.width, 1))
+
+    def forward(self, features: Features) -> Verdict[None]:
+        return Verdict(self.classify(features.summary)[:, 0], features.summary, None)

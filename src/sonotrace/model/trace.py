@@ -1,15 +1,19 @@
 """TRACE: describe, edit, classify."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from torch import Tensor, nn
+from torch import Tensor
+from torch.nn import functional as F
 
-from sonotrace.inference.card import LearnedConcept
 from sonotrace.model.classifier import Classifier
 from sonotrace.model.concepts import ConceptPredictor, ConceptSpace
 from sonotrace.model.editors import EDITORS
 from sonotrace.model.encoder import Features
+from sonotrace.model.method import Method, Setting, Verdict
+from sonotrace.model.targets import Targets, Teacher, mean
+
+# Edited concepts can reach zero, where a plain divergence has no bound.
+_SMOOTHING = 0.02
 
 
 @dataclass(frozen=True)
@@ -21,18 +25,42 @@ class Explanation:
     edited: Tensor
 
 
-class Trace(nn.Module):
-    """Everything between the encoder's features and the logit. No teacher enters here."""
+class Trace(Method[Explanation]):
+    """The one method whose concepts are shown, and can be corrected."""
 
-    def __init__(self, width: int, concepts: Sequence[LearnedConcept], editor: str) -> None:
-        super().__init__()
-        self.space = ConceptSpace(concepts)
-        self.describe = ConceptPredictor(width, self.space)
-        self.edit = EDITORS[editor](width, self.space)
+    title = "TRACE"
+
+    def __init__(self, setting: Setting) -> None:
+        super().__init__(setting)
+        self.space = ConceptSpace(setting.concepts)
+        self.describe = ConceptPredictor(setting.width, self.space)
+        self.edit = EDITORS[setting.editor](setting.width, self.space)
         self.classify = Classifier(self.space)
 
-    def forward(self, features: Features) -> tuple[Tensor, Explanation]:
+    def forward(self, features: Features) -> Verdict[Explanation]:
         initial = self.describe(features)
         correction = self.space.balance(self.edit(features, initial))
         edited = self.space.project(initial + correction)
-        return self.classify(edited), Explanation(initial, correction, edited)
+        explanation = Explanation(initial, correction, edited)
+        return Verdict(self.classify(edited), self.space.scores(edited), explanation)
+
+    def losses(self, working: Explanation, targets: Targets) -> dict[str, Tensor]:
+        return concept_losses(working, targets.teacher, targets.visible, self.space)
+
+
+def concept_losses(
+    explanation: Explanation, teacher: Teacher, visible: Tensor, space: ConceptSpace
+) -> dict[str, Tensor]:
+    """Return `L_init`, `L_edit`, `L_cons` and `L_ord`, under the names of their weights."""
+    c0, d, c = explanation.initial, explanation.correction, explanation.edited
+    t = teacher.target(c0)
+    smooth_t, smooth_c = t + _SMOOTHING, c + _SMOOTHING
+    residual_error = F.smooth_l1_loss(d, t - c0.detach(), reduction="none").sum(-1)
+    divergence = (smooth_t * (smooth_t / smooth_c).log()).sum(-1)
+    rank_error = (space.scores(c) - space.scores(t)).square()
+    return {
+        "initial": teacher.cross_entropy(c0),
+        "edit": mean(residual_error[visible]),
+        "consistency": mean(divergence[visible]),
+        "ordinal": mean(rank_error[visible]),
+    }

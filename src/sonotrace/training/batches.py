@@ -11,14 +11,15 @@ from torch import Tensor
 
 from sonotrace.cohort.case import Case, Label
 from sonotrace.cohort.loading import Example
-from sonotrace.imaging import Grey
+from sonotrace.imaging import Box, Grey
+from sonotrace.imaging.view import view, whole_window, zoom_window
 from sonotrace.inference.card import LearnedConcept, Preprocessing
 from sonotrace.lexicon import CATEGORIES, category_ranks
+from sonotrace.model.targets import Targets, Teacher
 from sonotrace.parallel import in_parallel
 from sonotrace.training.augmentation import varied_brightness, varied_view
-from sonotrace.training.objective import Targets
 from sonotrace.training.recipe import Recipe
-from sonotrace.training.teacher import Teacher, keep_visible
+from sonotrace.training.teacher import keep_visible
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,13 @@ class Course:
 
     def _random(self, stream: int, turn: int) -> np.random.Generator:
         return np.random.default_rng((self.seed, stream, turn))
+
+
+def unvaried_view(pixels: Grey, mass: Box | None, preprocessing: Preprocessing) -> Grey:
+    """Return the view that describes a mass: a close one, or else the whole image."""
+    zoom = preprocessing.zoom
+    window = zoom_window(mass, zoom, pixels) if mass and zoom else whole_window(pixels)
+    return view(pixels, window, preprocessing.side)
 
 
 def _above(category: str | None) -> list[float]:

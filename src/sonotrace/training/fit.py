@@ -13,15 +13,18 @@ from sonotrace.inference.seen import write_fingerprints
 from sonotrace.lexicon import CONCEPTS
 from sonotrace.model.encoder import Encoder
 from sonotrace.model.export import export_graph
+from sonotrace.model.method import Method, Setting
+from sonotrace.model.methods import find_method
 from sonotrace.model.network import Network
 from sonotrace.model.plain import Plain
 from sonotrace.model.trace import Trace
 from sonotrace.progress import count, log, track
-from sonotrace.training.batches import Course
+from sonotrace.training.batches import Course, unvaried_view
 from sonotrace.training.calibration import calibrated
 from sonotrace.training.checkpoint import save_tensors
 from sonotrace.training.loop import run_course
 from sonotrace.training.plan import Plan
+from sonotrace.training.reading import read_views
 
 
 def build_network(course: Course) -> Network:
@@ -29,11 +32,16 @@ def build_network(course: Course) -> Network:
     recipe = course.recipe
     torch.manual_seed(course.seed)
     weights = recipe.encoder_weights or recipe.pretrained
-    encoder = Encoder(recipe.encoder, recipe.side, recipe.encoder_options, weights)
-    head = (
-        Trace(encoder.width, course.concepts, recipe.editor)
-        if course.concepts
-        else Plain(encoder.width)
+    method = find_method(recipe.method)
+    if method.taught and not course.concepts:
+        method = Plain
+    encoder = Encoder(
+        recipe.encoder, recipe.side, recipe.encoder_options, weights, layered=method.layered
+    )
+    head = method(
+        Setting(
+            encoder.width, course.concepts, recipe.editor, recipe.text_encoder, encoder.layer_widths
+        )
     )
     return Network(encoder, head, locates=course.preprocessing.zoom is not None)
 
@@ -59,7 +67,16 @@ def fit(plan: Plan, checkpoint: Path) -> Network:
         log.warning("%s", note)
     network = build_network(course)
     run_course(network, course, checkpoint)
+    if type(network.head).finish is not Method.finish:
+        _finish(network, course)
     return network
+
+
+@torch.no_grad()
+def _finish(network: Network, course: Course) -> None:
+    views = [unvaried_view(one.pixels, one.box, course.preprocessing) for one in course.examples]
+    summaries = torch.cat([features.summary.cpu() for features in read_views(network, views)])
+    network.cpu().head.finish(summaries, course.malignant, course.teacher)
 
 
 def write_model(network: Network, plan: Plan, folder: Path) -> ModelCard:
@@ -70,7 +87,7 @@ def write_model(network: Network, plan: Plan, folder: Path) -> ModelCard:
     pixels = plan.course.examples[0].pixels
     sample = view(pixels, whole_window(pixels), plan.course.preprocessing.side)
     export_graph(network, folder / GRAPH, model_id, sample)
-    weights = network.head.classify.weights.tolist() if isinstance(network.head, Trace) else []
+    weights = network.head.classify.weights.tolist() if type(network.head) is Trace else []
     card = plan.card(model_id, weights)
     card.write(folder)
 

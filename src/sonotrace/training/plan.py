@@ -18,6 +18,8 @@ from sonotrace.inference.card import (
     TrainingSummary,
 )
 from sonotrace.lexicon import Descriptor
+from sonotrace.model.methods import find_method, outside_source
+from sonotrace.model.trace import Trace
 from sonotrace.parallel import in_parallel
 from sonotrace.progress import count, log
 from sonotrace.training.batches import Course
@@ -49,7 +51,7 @@ class Plan:
         """A digest of the settings and the data: equal keys give the same model."""
         course = self.course
         settings = course.recipe, course.seed, self.held_out_fold, len(course.cases)
-        digest = hashlib.sha256(repr(settings).encode())
+        digest = hashlib.sha256(repr(settings).encode() + outside_source(course.recipe.method))
         if (weights := course.recipe.encoder_weights) and weights.is_file():
             digest.update(weights.read_bytes())
         for targets in (course.teacher.sets, course.teacher.weights, course.categories):
@@ -62,15 +64,16 @@ class Plan:
         return digest.hexdigest()[:16]
 
     def card(self, model_id: str, weights: Sequence[float]) -> ModelCard:
-        """Describe the trained model, before calibration, given its classifier's weights."""
+        """Describe the model before calibration. Only TRACE has classifier weights to give."""
         course = self.course
+        shown = course.concepts if weights else ()
         return ModelCard(
             id=model_id,
             recipe=course.recipe.model_dump(mode="json"),
             preprocessing=course.preprocessing,
             concepts=tuple(
                 concept.model_copy(update={"weight": weight})
-                for concept, weight in zip(course.concepts, weights, strict=True)
+                for concept, weight in zip(shown, weights, strict=True)
             ),
             training=TrainingSummary(
                 seed=course.seed,
@@ -105,9 +108,10 @@ def make_plan(cohort: LoadedCohort, recipe: Recipe, seed: int, hold_out_fold: in
             "locate, so the model reads the whole image."
         )
     zoom = recipe.zoom if recipe.locate and can_locate else None
+    taught = find_method(recipe.method).taught
 
     def lesson(case: Case) -> Mapping[str, Descriptor]:
-        if recipe.method == "plain":
+        if not taught:
             return {}
         example = cohort.examples[case]
         outline = example.outline if recipe.measure_outlines else None
@@ -135,12 +139,18 @@ def _usable_cases(cohort: LoadedCohort, hold_out_fold: int | None) -> list[Case]
 
 
 def _teacher_notes(concepts: Sequence[LearnedConcept], recipe: Recipe) -> list[str]:
-    if recipe.method == "plain":
-        return ["The recipe asks for a plain encoder, which shows no concepts."]
+    method = find_method(recipe.method)
+    if not method.taught:
+        return [f"The recipe's method ({method.title}) learns no concepts, so none are shown."]
     if not concepts:
         return [
             f"There is no teacher: no concept has {LEAST_PATIENTS} patients at each of two levels, "
             "in reports or measured from outlines. This is a plain encoder, and shows no concepts."
+        ]
+    if method is not Trace:
+        return [
+            f"This is {method.title}, a method to compare with. It shows no concepts: only TRACE's "
+            "give exact shares of the answer and can be corrected."
         ]
     return []
 

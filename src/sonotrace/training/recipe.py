@@ -3,12 +3,21 @@
 import tomllib
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Self
 
-from pydantic import Field, JsonValue, ValidationError, field_validator, model_validator
+from pydantic import (
+    Field,
+    JsonValue,
+    ValidationError,
+    field_serializer,
+    field_validator,
+    model_validator,
+)
 
 from sonotrace.errors import SonotraceError
 from sonotrace.model.editors import EDITORS
+from sonotrace.model.methods import METHODS, find_method, method_names, names_a_method
+from sonotrace.model.text import LETTERS
 from sonotrace.records import Frozen
 
 
@@ -35,12 +44,13 @@ class Recipe(Frozen):
     """A way to train. docs/training.md explains each field."""
 
     name: str = "default"
-    method: Literal["trace", "plain"] = "trace"
+    method: str = "trace"
     editor: str = "attention"
     encoder: str = "vit_small_patch14_dinov2.lvd142m"
     encoder_options: dict[str, JsonValue] = Field(default_factory=dict)
     pretrained: bool = True
     encoder_weights: Path | None = Field(default=None, exclude=True)
+    text_encoder: str = "Xenova/all-MiniLM-L6-v2"
     side: int = Field(default=126, ge=32, le=1024)
     locate: bool = True
     zoom: float = Field(default=1.5, ge=1, le=4)
@@ -64,6 +74,17 @@ class Recipe(Frozen):
             raise ValueError(f"use one of {', '.join(EDITORS)}")
         return editor
 
+    @field_validator("method")
+    @classmethod
+    def _named(cls, method: str) -> str:
+        if not names_a_method(method):
+            raise ValueError(f"use one of {', '.join(method_names())}, or module:Class")
+        return method
+
+    @field_serializer("text_encoder", when_used="json")
+    def _without_path(self, text_encoder: str) -> str:
+        return Path(text_encoder).name if Path(text_encoder).is_dir() else text_encoder
+
     @model_validator(mode="after")
     def _concepts_are_taught(self) -> Self:
         losses, hidden = self.losses, max(self.missing.model_dump().values())
@@ -71,6 +92,11 @@ class Recipe(Frozen):
         if self.method == "trace" and not (losses.initial or edits_taught):
             raise ValueError('no loss would teach the concepts; use method = "plain"')
         return self
+
+    def for_method(self, method: str) -> Self:
+        """Return this recipe with another method, and the changes that the method asks for."""
+        changes = {"name": method, "method": method, **find_method(method).changes}
+        return self.model_validate(dict(self) | changes)
 
 
 RECIPES = {
@@ -90,12 +116,14 @@ RECIPES = {
         encoder="resnet10t",
         encoder_options={"channels": [24, 32, 64, 96], "output_stride": 16},
         pretrained=False,
+        text_encoder=LETTERS,
         side=64,
         epochs=40,
         encoder_rate=4e-3,
         layer_decay=1,
         head_rate=4e-3,
     ),
+    **{method: Recipe().for_method(method) for method in METHODS},
 }
 
 
@@ -104,8 +132,8 @@ def read_recipe(
     epochs: int | None = None,
     encoder_weights: str | PathLike[str] | None = None,
 ) -> Recipe:
-    """Return a named recipe, or a TOML file's changes to one. `epochs` is followed exactly."""
-    recipe = source if isinstance(source, Recipe) else RECIPES.get(str(source))
+    """Return a named recipe, a method's or a TOML file's. `epochs` is followed exactly."""
+    recipe = source if isinstance(source, Recipe) else _named_recipe(str(source))
     fields = dict(recipe) if recipe else _read_toml(Path(str(source)))
     if epochs is not None:
         fields |= {"epochs": epochs, "least_steps": 0}
@@ -121,8 +149,17 @@ def read_recipe(
         ) from error
 
 
+def _named_recipe(name: str) -> Recipe | None:
+    if name not in RECIPES and names_a_method(name):
+        try:
+            return Recipe().for_method(name)
+        except ValidationError as error:
+            raise SonotraceError(f"{name} asks for changes that no recipe has: {error}") from error
+    return RECIPES.get(name)
+
+
 def _read_toml(path: Path) -> dict[str, Any]:
-    remedy = f"Use one of {', '.join(RECIPES)}"
+    remedy = f"Use one of {', '.join(dict.fromkeys([*RECIPES, *method_names()]))}, module:Class"
     if not path.is_file():
         raise SonotraceError(f'There is no recipe "{path}". {remedy}, or a TOML file.')
     try:
@@ -130,15 +167,19 @@ def _read_toml(path: Path) -> dict[str, Any]:
     except ValueError as error:
         raise SonotraceError(f"{path} is not valid TOML: {error}") from error
     base = str(changes.pop("base", "default"))
-    if base not in RECIPES:
+    if not (recipe := _named_recipe(base)):
         raise SonotraceError(f'{path}: base "{base}" is not a recipe. {remedy}.')
-    fields = RECIPES[base].model_dump() | {"name": f"{base}, changed"}
+    if isinstance(method := changes.get("method"), str) and names_a_method(method):
+        recipe = recipe.for_method(method)
+    fields = recipe.model_dump() | {"name": f"{base}, changed"}
     if "epochs" in changes:
         fields["least_steps"] = 0
     if "encoder" in changes:
         fields["encoder_options"] = {}
     if "encoder_weights" in changes:
         changes["encoder_weights"] = path.parent / str(changes["encoder_weights"])
+    if (text := changes.get("text_encoder")) and (path.parent / str(text)).is_dir():
+        changes["text_encoder"] = str(path.parent / str(text))
     for key, value in changes.items():
         nested = isinstance(value, dict) and isinstance(fields.get(key), dict)
         fields[key] = fields[key] | value if nested else value

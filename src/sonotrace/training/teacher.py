@@ -1,8 +1,6 @@
 """`T`: what radiologists said and what outlines show, as targets in the model's concept space."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Self
 
 import torch
 from torch import Tensor
@@ -10,39 +8,11 @@ from torch import Tensor
 from sonotrace.cohort.case import Case
 from sonotrace.inference.card import LearnedConcept
 from sonotrace.lexicon import CONCEPTS, Descriptor
+from sonotrace.model.targets import Teacher
 from sonotrace.training.recipe import MissingRates
 from sonotrace.training.vocabulary import taught_levels
 
 _MOST_SHARES = max(len(concept.levels) for concept in CONCEPTS.values())
-
-
-@dataclass(frozen=True)
-class Teacher:
-    """Each case's descriptors, as weighted sets of the model's levels.
-
-    Attributes:
-        sets: True for the levels in each share, shape (cases, concepts, shares, levels).
-        weights: Shape (cases, concepts, shares). All zero where the teacher is silent.
-    """
-
-    sets: Tensor
-    weights: Tensor
-
-    @property
-    def speaks(self) -> Tensor:
-        """Shape (cases, concepts)."""
-        return self.weights.sum(-1) > 0
-
-    def select(self, cases: Tensor, shown: Tensor, device: torch.device) -> Self:
-        """Return the teacher of a batch, silent where a view does not show the mass."""
-        weights = self.weights[cases] * shown[:, None, None]
-        return type(self)(self.sets[cases].to(device), weights.to(device))
-
-    def target(self, initial: Tensor) -> Tensor:
-        """Return `t`. An uncertain set teaches `detach(c0)`, renormalised within the set."""
-        within = self.sets * (initial.detach()[:, :, None] + 1e-9)
-        shares = within / within.sum(-1, keepdim=True).clamp_min(1e-12)
-        return (self.weights[..., None] * shares).sum(2)
 
 
 def appoint_teacher(

@@ -1,0 +1,1 @@
+"""The methods that TRACE is compared with. docs/baselines.md states each one's departures."""

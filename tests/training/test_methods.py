@@ -1,0 +1,108 @@
+"""The contract that every method keeps, and methods from outside the package."""
+
+import re
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import load_file
+from tables import phantom_rows, write_table
+
+import sonotrace
+from sonotrace.errors import SonotraceError
+from sonotrace.inference.runtime import Runtime
+from sonotrace.jobs.intake import take_in
+from sonotrace.model.methods import METHODS
+from sonotrace.training.batches import unvaried_view
+from sonotrace.training.fit import build_network, fit, write_model
+from sonotrace.training.plan import make_plan
+from sonotrace.training.reading import read_views
+from sonotrace.training.recipe import RECIPES, Recipe, read_recipe
+
+QUICK = {"epochs": 1, "least_steps": 0, "side": 32}
+
+
+@pytest.fixture(scope="module")
+def cohort(phantoms, tmp_path_factory):
+    table = tmp_path_factory.mktemp("few") / "t.csv"
+    write_table(table, phantom_rows(phantoms / "train")[:50])
+    return take_in(table, None, keep_examples=True)
+
+
+def plan_for(cohort, method):
+    recipe = Recipe(**dict(RECIPES["demo"]) | QUICK | {"method": method})
+    return make_plan(cohort, recipe, 0, None)
+
+
+# Each method is built on the demo's small encoder, ResNet-50's head included.
+@pytest.mark.parametrize("name", METHODS)
+def test_every_method_trains_reloads_and_exports(name, cohort, tmp_path):
+    plan = plan_for(cohort, read_recipe(name).method)
+    network = fit(plan, tmp_path / "none")
+    card = write_model(network, plan, tmp_path)
+
+    assert bool(card.concepts) == (name == "trace")
+    assert any("no concepts" in note for note in card.training.notes) == (name != "trace")
+    fresh = build_network(plan.course)
+    before, after = (one.encoder.state_dict().values() for one in (fresh, network))
+    assert all(map(torch.equal, before, after)) == (name in ("pcbm", "vlg-cbm"))
+
+    fresh.load_state_dict(load_file(tmp_path / "weights.safetensors"))
+    examples = plan.course.examples[:8]
+    views = [unvaried_view(one.pixels, one.box, card.preprocessing) for one in examples]
+    (features,) = read_views(fresh, views)
+    verdict = fresh.head(features)
+    graph = Runtime(tmp_path / "model.onnx", card.id)
+    logits = np.array([graph.look(view).logit for view in views])
+    assert logits == pytest.approx(verdict.logit.detach().numpy(), abs=1e-3)
+    assert len(set(logits)) == len(verdict.bottleneck) == 8
+
+
+@pytest.fixture
+def plugin(tmp_path, monkeypatch):
+    """The example in the docs, as an installed package."""
+    page = (Path(__file__).parents[2] / "docs/baselines.md").read_text()
+    (tmp_path / "my_idea.py").write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])
+    (info := tmp_path / "my_idea-1.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: my-idea\nVersion: 1\n")
+    (info / "entry_points.txt").write_text("[sonotrace.methods]\nsidetask = my_idea:SideTask\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    yield tmp_path / "my_idea.py"
+    sys.modules.pop("my_idea", None)
+
+
+def test_a_method_from_outside_trains_and_predicting_never_imports_it(plugin, phantoms, run):
+    recipe, model = plugin.with_name("r.toml"), plugin.with_name("model")
+    recipe.write_text('base = "demo"\nmethod = "my_idea:SideTask"\nside = 32\nlocate = false')
+    status, said = run(
+        "train", phantoms / "train", "--recipe", recipe, "--epochs=1", "--out", model
+    )
+    assert (status, "This is Side task" in said) == (0, True)
+    del sys.modules["my_idea"]
+    answer = sonotrace.Predictor(model).assess(phantoms / "test/images/synthetic-102.png")
+    assert (answer.status, answer.concepts) == ("ok", {})
+    assert "my_idea" not in sys.modules
+
+
+@pytest.mark.parametrize("name", ["sidetask", "my_idea:SideTask"])
+def test_an_outside_method_is_a_recipe_and_an_edit_makes_a_new_run(name, plugin, cohort):
+    assert (read_recipe(name).method, read_recipe(name).head_rate) == (name, 2e-3)
+    before = plan_for(cohort, name).key
+    plugin.write_text(plugin.read_text() + "# edited\n")
+    assert plan_for(cohort, name).key != before
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("nowhere:Idea", "cannot be imported.*PYTHONPATH"),
+        ("json:Idea", "cannot be imported"),
+        ("json:JSONDecoder", "is not a method. Subclass"),
+        ("cbn", "no recipe.*cbm, cem.*module:Class"),
+    ],
+)
+def test_a_wrong_name_says_what_to_do(name, message):
+    with pytest.raises(SonotraceError, match=message):
+        read_recipe(name)

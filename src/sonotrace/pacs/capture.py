@@ -29,11 +29,11 @@ def secondary_capture(
         transfer_syntax_uid=uid.ExplicitVRLittleEndian,
         **attributes,
     )
-    capture.PatientOrientation = None
+    capture.PatientOrientation = []
     capture.ImageType = ["DERIVED", "SECONDARY", MAKER.upper()]
     capture.ConversionType = "WSD"
     capture.BodyPartExamined = "BREAST"
-    capture.Laterality = source.side and source.side[0].upper()
+    capture.Laterality = source.side[0].upper() if source.side else ""
     # Scanners write the patient's name into the frame.
     capture.BurnedInAnnotation = "YES"
     if source.lossy:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from pydicom import Dataset, uid
 from pynetdicom import evt
-from pynetdicom.sop_class import Verification
+from pynetdicom.presentation import VerificationPresentationContexts
 
 from sonotrace.errors import SonotraceError
 from sonotrace.imaging.dicom.jpeg import DECODER_DEPENDENCIES
@@ -46,7 +46,7 @@ _UNKNOWN_CALLER, _UNKNOWN_CALLED = (1, 1, 3), (1, 1, 7)
 def receiving(door: Door, spool: Spool, arrived: Callable[[], None]) -> Iterator[int]:
     """Accept images while the block runs, and yield the port."""
     entity = application_entity(door.title)
-    entity.add_supported_context(Verification)
+    entity.supported_contexts = VerificationPresentationContexts
     for kind in _CLASSES:
         entity.add_supported_context(kind, list(_SYNTAXES))
     handlers: list[evt.EventHandlerType] = [

@@ -82,7 +82,8 @@ def _report(source: Source, answer: Assessment, seen: str) -> Dataset:
     # highdicom refuses the retired classes, odd dates and missing attributes of real files, so it
     # is given a stand-in, and the source's own values are put in afterwards.
     image = Dataset()
-    image.update(dict.fromkeys(REQUIRED, ""))
+    for keyword in REQUIRED:
+        setattr(image, keyword, "")
     image.StudyInstanceUID, image.SeriesInstanceUID = source.study, source.series
     image.SOPClassUID, image.SOPInstanceUID = uid.UltrasoundMultiFrameImageStorage, source.instance
     attributes = _attributes("SR", source, answer, seen)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pydicom import dcmread, uid
-from pynetdicom import Association
+from pynetdicom.association import Association
 from pynetdicom.status import STATUS_SUCCESS, STATUS_WARNING, code_to_category
 
 from sonotrace.pacs.entity import NO_DELAY, application_entity
@@ -111,6 +111,8 @@ def _offer(association: Association, result: Path) -> str | None:
     except (RuntimeError, ValueError, AttributeError):
         status = None
     if status is None:
+        # pynetdicom is slow to notice, and would let the next result wait out its timeout.
+        association.abort()
         return "the transfer was broken off"
     if status == _DUPLICATE or code_to_category(status) in (STATUS_SUCCESS, STATUS_WARNING):
         return None

@@ -105,7 +105,7 @@ class Spool:
         """Delete a result, even from a disk that is too full to remember it."""
         with suppress(OSError):
             (self.sent / result.name).touch()
-        result.unlink()
+        result.unlink(missing_ok=True)
 
     def set_aside(self, file: Path) -> Path:
         kept = file.rename(self.failed / file.name.rstrip(_TRY))

@@ -11,8 +11,11 @@ from pacs.clinic import STUDY, items, phantom, program, referred, scan
 from pydicom import dcmread, uid
 from skimage.draw import polygon2mask
 
+from sonotrace.cohort.reports.structured import transcribe
+from sonotrace.errors import SonotraceError
 from sonotrace.imaging import UnreadableError, UnsupportedError
 from sonotrace.imaging.dicom.header import silence_pydicom
+from sonotrace.imaging.tags import read_tags
 from sonotrace.inference.assessment import Assessment, Status
 from sonotrace.inference.predictor import NO_MASS
 from sonotrace.pacs.results import make_results
@@ -187,6 +190,15 @@ def test_uids_follow_the_pixels_the_patient_and_the_model(predictor, results, tm
         uids(card=predictor.card.model_copy(update={"threshold": 0.9})),
     )
     assert len(first.union(*others)) == 12
+
+
+def test_a_result_that_comes_back_in_an_export_never_teaches(results, tmp_path):
+    report, capture = results(scan(tmp_path / "a"))
+    for result in (report, capture):
+        result.save_as(tmp_path / result.Modality)
+        assert read_tags(tmp_path / result.Modality).modality not in {"SR", "US", "OT"}
+    with pytest.raises(SonotraceError, match="cannot teach"):
+        transcribe((tmp_path / "SR").read_bytes(), tmp_path / "SR")
 
 
 @pytest.mark.parametrize("blanked", ["Manufacturer", "ImageType"])

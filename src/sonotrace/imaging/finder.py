@@ -7,7 +7,7 @@ from pathlib import Path
 from sonotrace.imaging.files import is_dicom, opened
 from sonotrace.imaging.scan import UnreadableError
 
-_SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".dcm", ".dicom"}
+SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".dcm", ".dicom"}
 _SYSTEM_FOLDERS = {"__MACOSX", "$RECYCLE.BIN", "System Volume Information", "lost+found"}
 
 
@@ -45,7 +45,7 @@ def _walk(folder: Path, walked: set[str]) -> Iterator[Path]:
             yield from _walk(entry, walked)
         elif _is_index(entry):
             yield from (file for file in _indexed(entry) if file != entry)
-        elif entry.suffix.lower() in _SUFFIXES or _may_be_dicom(entry):
+        elif entry.suffix.lower() in SUFFIXES or _may_be_dicom(entry):
             yield entry
 
 

@@ -17,7 +17,7 @@ class Tags:
         side: "left", "right" or "both". None if the tags name none, or disagree.
         site: The institution.
         scanner: The maker and model.
-        modality: Such as "US" or "SR".
+        modality: Such as "US" or "SR". Our own reports and captures are neither.
         study: The study's UID, which an examination's images and reports share.
     """
 
@@ -37,16 +37,18 @@ def read_tags(path: Path) -> Tags | None:
             if not is_dicom(file):
                 return None
             from sonotrace.imaging.dicom.header import laterality, read_header, text
+            from sonotrace.imaging.dicom.scope import is_own_result
 
             header = read_header(file)
             scanner = f"{text(header, 'Manufacturer')} {text(header, 'ManufacturerModelName')}"
+            modality = text(header, "Modality").upper() or None
             return Tags(
                 patient=text(header, "PatientID") or None,
                 accession=text(header, "AccessionNumber") or None,
                 side=laterality(header),
                 site=text(header, "InstitutionName") or None,
                 scanner=scanner.strip() or None,
-                modality=text(header, "Modality").upper() or None,
+                modality="sonotrace result" if is_own_result(header) else modality,
                 study=text(header, "StudyInstanceUID") or None,
             )
     except UnreadableError:

@@ -10,7 +10,7 @@ from PIL import Image
 from sonotrace.cohort.reading.identity import tags_of
 from sonotrace.errors import SonotraceError
 from sonotrace.imaging import UnreadableError
-from sonotrace.imaging.finder import _SUFFIXES
+from sonotrace.imaging.finder import SUFFIXES
 from sonotrace.inference.still import read_still
 from sonotrace.lexicon import CONCEPTS
 from sonotrace.service.desk import Desk
@@ -53,7 +53,7 @@ def _add(archive: ZipFile, digest: str, entry: Entry, review: Review) -> dict[st
     image, box, source = f"images/{digest[:16]}", review.pointer.box, entry.name
     still = read_still(entry.path, review.place.frame)
     if still.file.count == 1 and len(still.panes()) == 1:
-        image += next((end for end in _SUFFIXES if entry.name.lower().endswith(end)), "")
+        image += next((end for end in SUFFIXES if entry.name.lower().endswith(end)), "")
         archive.write(entry.path, image)
     else:
         # Training would take the middle frame and the first pane, not the ones described.

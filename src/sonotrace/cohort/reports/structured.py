@@ -12,6 +12,7 @@ from pydicom.sr.codedict import codes
 from pydicom.sr.coding import Code
 
 from sonotrace.errors import SonotraceError
+from sonotrace.imaging.dicom.scope import is_own_result
 
 _DCM, _SCT, _LN = codes.DCM, codes.SCT, codes.LN
 
@@ -87,6 +88,11 @@ def transcribe(data: bytes, path: Path) -> str:
                 raise SonotraceError(
                     f"{path}: this DICOM file is not a structured report. "
                     "Give the study's SR file, or the report as UTF-8 text."
+                )
+            if is_own_result(document):
+                raise SonotraceError(
+                    f"{path}: sonotrace wrote this report, so it cannot teach. "
+                    "Give the radiologist's."
                 )
             if not _is_cut_short(document):
                 text = "\n\n".join(_lines(document, count(1), "Findings:"))

@@ -78,7 +78,7 @@ def test_the_plain_head_is_linear_in_the_normalised_summary(world):
 
 def test_cbm_is_joint_and_its_classifier_reads_only_the_concepts(world):
     features, targets = world
-    cbm = build("cbm")
+    cbm = build("cbm", scrambled=True)
     targets.diagnosis(cbm(features).logit).backward()
     assert cbm.describe[1].weight.grad.abs().sum() > 0
     verdict = learn(cbm, features, targets, steps=20)

@@ -21,7 +21,8 @@ class Cbm(Method[Tensor]):
             silent_linear(setting.width, self.space.concepts * self.space.levels),
             nn.Unflatten(1, (self.space.concepts, self.space.levels)),
         )
-        self.classify = nn.Linear(self.space.size, 1)
+        # A short schedule could not undo random weights of the wrong sign.
+        self.classify = silent_linear(self.space.size, 1)
 
     def forward(self, features: Features) -> Verdict[Tensor]:
         # What a concept's logits have in common is no part of it, and would bypass the bottleneck.

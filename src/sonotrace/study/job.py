@@ -1,0 +1,150 @@
+"""`sonotrace study`."""
+
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from sonotrace.cohort.loading import lost_files
+from sonotrace.cohort.phantoms import write_phantoms
+from sonotrace.cohort.tables.options import ReadOptions
+from sonotrace.errors import SonotraceError
+from sonotrace.jobs.intake import take_in
+from sonotrace.jobs.paths import AnyPath, Paths, as_paths
+from sonotrace.model.methods import find_method
+from sonotrace.progress import log
+from sonotrace.storage import claim_folder
+from sonotrace.study.datasets import cast
+from sonotrace.study.estimate import estimate_seconds
+from sonotrace.study.report import Report
+from sonotrace.study.schedule import Run, Schedule
+from sonotrace.study.sizes import SIZES
+from sonotrace.study.store import Store
+from sonotrace.study.tables import lay_out
+from sonotrace.study.variants import Variants
+from sonotrace.study.worker import work
+from sonotrace.training.recipe import Recipe, read_recipe
+
+_SOURCE_PHANTOMS, _PHANTOMS = 150, 190
+_SECONDS_BETWEEN_REPORTS = 600
+
+
+@dataclass(frozen=True)
+class Planned:
+    """One run of a study.
+
+    Attributes:
+        key: Its folder in `runs/`.
+        title: What it trains, and on what.
+        done: Whether it has answered all its tests.
+        seconds: In a dry run, an estimate of the time that it still needs.
+        failure: Why it failed, if it just did.
+    """
+
+    key: str
+    title: str
+    done: bool
+    seconds: float | None
+    failure: str | None
+
+
+@dataclass(frozen=True)
+class Studied:
+    """A study's folder, its runs in order, and the files that could not be read."""
+
+    folder: Path
+    runs: tuple[Planned, ...]
+    unreadable: tuple[Path, ...]
+
+
+def run_study(
+    data: Paths,
+    out: AnyPath,
+    *,
+    size: str,
+    methods: Sequence[str] = (),
+    recipe: Recipe | AnyPath = "default",
+    train: bool = True,
+    dry_run: bool = False,
+    options: ReadOptions | None = None,
+    overwrite: bool = False,
+) -> Studied:
+    """Run the paper's experiments. The same call continues a study, or joins one under way.
+
+    Args:
+        data: The data sets. With none, the smoke size draws phantoms.
+        out: The folder for the tables, the figure, the report and `runs/`.
+        size: "smoke", "cpu" or "full".
+        methods: Further rows for Tables 1 and 2: methods' names, or `module:Class`.
+        recipe: The recipe of TRACE from which every run's is derived.
+        train: If false, only write the report from the runs that are done.
+        dry_run: Only list the runs and estimate their time. Nothing is written.
+        options: How to read the data.
+        overwrite: Whether to replace files that are not those of a study of this size.
+    """
+    out, paths = Path(out), as_paths(data)
+    make = _variants(size, recipe, methods)
+    if not paths and size != "smoke":
+        raise SonotraceError(f"The {size} size needs DATA. Only the smoke size draws phantoms.")
+    with tempfile.TemporaryDirectory() as scratch:
+        tables = paths or [write_phantoms(Path(scratch), range(1, _PHANTOMS + 1))]
+        cohort = take_in(tables, options, keep_examples=True)
+        roles = cast(cohort, phantom_source=None if paths else _SOURCE_PHANTOMS)
+        layout = lay_out(make, roles, methods)
+        schedule, store = Schedule(layout, make, roles), Store(out / "runs")
+        if not schedule.runs:
+            raise SonotraceError(
+                "The study only tests on these data sets. Add BUS-BRA, or one of your own, to "
+                "learn from."
+            )
+        report = Report(make, roles, layout, schedule, store)
+        claim_folder(out, report.files, overwrite=overwrite or store.size() == size)
+        seconds = estimate_seconds(schedule.runs, store) if dry_run else {}
+        failed = {} if dry_run else _advance(report, out, train=train)
+    runs = tuple(
+        Planned(run.key, run.title, not store.pending(run), seconds.get(run), failed.get(run))
+        for run in schedule.runs
+    )
+    return Studied(out, runs, lost_files(cohort.findings))
+
+
+def _variants(size: str, recipe: Recipe | AnyPath, methods: Sequence[str]) -> Variants:
+    """Refuse bad settings before any data is read."""
+    if size not in SIZES:
+        raise SonotraceError(f'There is no size "{size}". Use one of {", ".join(SIZES)}.')
+    base = read_recipe(recipe)
+    if base.method != "trace":
+        raise SonotraceError(
+            f"The study's recipe must be one of TRACE. Add {base.method} as a row with --method."
+        )
+    for name in methods:
+        find_method(name)
+        # This explains a method whose changes no recipe can take.
+        read_recipe(name)
+    return Variants(base, SIZES[size])
+
+
+def _advance(report: Report, out: Path, *, train: bool) -> Mapping[Run, str]:
+    store, runs = report.store, report.schedule.runs
+    if not train and not any(store.home(run).exists() for run in runs):
+        raise SonotraceError(
+            f"{out} holds no run of this study. Give the same DATA, --size and --recipe as before, "
+            "or leave out --no-train."
+        )
+    store.begin(report.make.size.name)
+    written = time.monotonic()
+
+    def now_and_then() -> None:
+        nonlocal written
+        if time.monotonic() - written >= _SECONDS_BETWEEN_REPORTS:
+            report.write(out)
+            written = time.monotonic()
+
+    failed = work(runs, store, now_and_then) if train else {}
+    if failed and all(map(store.pending, runs)):
+        raise SonotraceError(f"No run could be done. {next(iter(failed.values()))}")
+    report.write(out)
+    done = sum(not store.pending(run) for run in runs)
+    log.info("Wrote %s. %d of %d runs are done.", out / "report.html", done, len(runs))
+    return failed

@@ -1,0 +1,62 @@
+"""How much of the study to run."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from sonotrace.training.recipe import RECIPES, Recipe
+
+
+@dataclass(frozen=True)
+class Size:
+    """A budget, which every method gets alike.
+
+    Attributes:
+        name: As `--size` takes it.
+        source_folds: The most folds to run on the data set that the zero-shot models learn from.
+        other_folds: The same for the smaller sets.
+        seeds: How many seeds to run on each fold.
+        effort: The share of the recipe's schedule that a run gets.
+        changes: Recipe fields that are set in every run.
+        locator_changes: Fields that are set after those, for the shared locator.
+        shrinks_paper: Whether the `paper` recipe gets the others' side and schedule.
+    """
+
+    name: str
+    source_folds: int
+    other_folds: int
+    seeds: int = 1
+    effort: float = 1
+    changes: Mapping[str, object] = field(default_factory=dict)
+    locator_changes: Mapping[str, object] = field(default_factory=dict)
+    shrinks_paper: bool = True
+
+    def fitted(self, recipe: Recipe) -> Recipe:
+        """Return a recipe at this size."""
+        schedule = {
+            "epochs": math.ceil(self.effort * recipe.epochs),
+            "least_steps": math.ceil(self.effort * recipe.least_steps),
+        }
+        return changed(recipe, **{**schedule, **self.changes})
+
+
+def changed(recipe: Recipe, **changes: object) -> Recipe:
+    """Return a recipe with some fields changed, and checked again."""
+    return Recipe.model_validate(dict(recipe) | changes)
+
+
+_DEMO = {name: value for name, value in RECIPES["demo"] if value != getattr(Recipe(), name)}
+
+SIZES = {
+    "smoke": Size(
+        "smoke",
+        source_folds=1,
+        other_folds=1,
+        changes=_DEMO | {"encoder_weights": None, "epochs": 1, "least_steps": 16, "batch": 8},
+        locator_changes={"least_steps": 120},
+    ),
+    "cpu": Size("cpu", source_folds=2, other_folds=5, effort=0.7),
+    "full": Size(
+        "full", source_folds=5, other_folds=5, seeds=3, changes={"side": 224}, shrinks_paper=False
+    ),
+}

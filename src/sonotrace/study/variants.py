@@ -1,0 +1,103 @@
+"""The things that the study trains, each derived from one recipe."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.metadata import version
+
+from sonotrace.model.methods import find_method, outside_source
+from sonotrace.study.sizes import Size, changed
+from sonotrace.training.recipe import RECIPES, MissingRates, Recipe
+
+BASELINES = ("resnet50", "plain", "cbm", "cem", "pcbm", "vlg-cbm", "explicd", "mvp-cbm")
+PICTURED = ("vlg-cbm", "explicd", "mvp-cbm", "trace")
+
+
+@dataclass(frozen=True, eq=False)
+class Variant:
+    """A way to train.
+
+    Attributes:
+        title: Its name in the list of runs.
+        recipe: The recipe.
+        taught: The share of training patients who keep their teacher.
+        shuffled: Whether images are split at random, so that patients and copies leak.
+        only_locates: Whether this is the locator that gives the others their crops.
+    """
+
+    title: str
+    recipe: Recipe
+    taught: float = 1
+    shuffled: bool = False
+    only_locates: bool = False
+
+    @property
+    def needs_teacher(self) -> bool:
+        """Whether a run with no concepts is a plain encoder that only stands in for this."""
+        return find_method(self.recipe.method).taught
+
+    @cached_property
+    def key(self) -> str:
+        """Equal for the same settings, whatever they are called and whichever table wants them."""
+        recipe = self.recipe
+        fields = recipe.model_dump_json(exclude={"name"})
+        settings = version("sonotrace"), fields, self.taught, self.shuffled, self.only_locates
+        digest = hashlib.sha256(repr(settings).encode() + outside_source(recipe.method))
+        if recipe.encoder_weights:
+            digest.update(recipe.encoder_weights.read_bytes())
+        return digest.hexdigest()
+
+
+@dataclass(frozen=True)
+class Variants:
+    """Makes variants of `base`, at a size."""
+
+    base: Recipe
+    size: Size
+
+    def method(self, name: str) -> Variant:
+        if name == "trace":
+            return self.trace()
+        recipe = self.size.fitted(self.base.for_method(name))
+        if name == "pcbm":
+            # It learns nothing by gradient but its own locator, which the study does not use.
+            recipe = changed(recipe, epochs=1, least_steps=0)
+        return Variant(find_method(name).title, recipe)
+
+    def trace(self, editor: str | None = None, *, full: bool = False, taught: float = 1) -> Variant:
+        editor = editor or self.base.editor
+        missing = MissingRates(key=0, middle=0, peripheral=0) if full else self.base.missing
+        title = f"TRACE, {editor_title(editor)}"
+        title += ", Full" * full + f", {taught:.0%} taught" * (taught < 1)
+        return Variant(title, self._fitted(editor=editor, missing=missing), taught)
+
+    def without(self, term: str) -> Variant:
+        losses = self.base.losses.model_copy(update={term: 0})
+        return Variant(f"TRACE without the {term} loss", self._fitted(losses=losses))
+
+    def paper(self, *, zoomed: bool) -> Variant:
+        shrunk = {name: getattr(self.base, name) for name in ("side", "epochs", "least_steps")}
+        recipe = changed(
+            RECIPES["paper"], locate=zoomed, **(shrunk if self.size.shrinks_paper else {})
+        )
+        title = "Paper recipe, zoomed" if zoomed else "Paper recipe, whole image"
+        return Variant(title, self.size.fitted(recipe))
+
+    def split(self, *, shuffled: bool) -> Variant:
+        """Return TRACE on the whole image, so that no locator has to see across a split."""
+        title = "Split at random" if shuffled else "Split by patient and copy"
+        return Variant(title, self._fitted(locate=False), shuffled=shuffled)
+
+    def locator(self) -> Variant:
+        """Return a plain encoder that sees no descriptor and no category."""
+        losses = self.base.losses.model_copy(update={"category": 0})
+        recipe = self._fitted(method="plain", losses=losses, locate=True)
+        return Variant("Locator", changed(recipe, **self.size.locator_changes), only_locates=True)
+
+    def _fitted(self, **changes: object) -> Recipe:
+        return self.size.fitted(changed(self.base, **changes))
+
+
+def editor_title(editor: str) -> str:
+    """Spell an editor as the paper does."""
+    return "MLP" if editor == "mlp" else editor.capitalize()

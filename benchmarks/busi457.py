@@ -2,12 +2,21 @@
 
 import argparse
 import csv
+from collections.abc import Iterable
 from pathlib import Path
 
-from sonotrace.cohort.case import Cohort, Label
+from sonotrace.cohort.case import Case, Cohort, Label
 from sonotrace.cohort.reading.reader import read_cohort
 from sonotrace.cohort.reading.table import write_cohort
 from sonotrace.storage import claim_file
+
+
+def busi457(cases: Iterable[Case], listing: Path) -> tuple[Case, ...]:
+    """Choose from BUSI's cases."""
+    with listing.open(encoding="utf-8-sig", newline="") as file:
+        rows = [row for row in csv.DictReader(file, delimiter=";") if not row["Objection"]]
+    first = {row["Filename"].strip("{}").split("&")[0] for row in rows}
+    return tuple(c for c in cases if c.image.stem in first and c.label is not Label.NORMAL)
 
 
 def main() -> None:
@@ -18,11 +27,7 @@ def main() -> None:
     parser.add_argument("out", type=Path)
     given = parser.parse_args()
     claim_file(given.out, overwrite=False)
-    with given.listing.open(encoding="utf-8-sig", newline="") as file:
-        rows = [row for row in csv.DictReader(file, delimiter=";") if not row["Objection"]]
-    first = {row["Filename"].strip("{}").split("&")[0] for row in rows}
-    cases = read_cohort([given.busi]).cases
-    kept = tuple(c for c in cases if c.image.stem in first and c.label is not Label.NORMAL)
+    kept = busi457(read_cohort([given.busi]).cases, given.listing)
     write_cohort(Cohort(kept), given.out, home=given.out.parent)
 
 

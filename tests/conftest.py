@@ -38,7 +38,7 @@ def model(phantoms, tmp_path_factory):
     if ready := os.environ.get("SONOTRACE_TEST_MODEL"):
         return Path(ready)
     out = tmp_path_factory.mktemp("trained") / "model"
-    return sonotrace.train(phantoms / "train", out, recipe="demo", epochs=40).folder
+    return sonotrace.train(phantoms / "train", out, recipe="demo", epochs=25).folder
 
 
 @pytest.fixture

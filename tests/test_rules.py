@@ -200,9 +200,8 @@ def test_6_no_answer_never_improves_a_score(model, phantoms, tmp_path, monkeypat
     (tmp_path / "blank1.png").write_text("unreadable")
     look = Runtime.look
 
-    def sometimes_blind(runtime, view):
-        seen = look(runtime, view)
-        return replace(seen, outline=seen.outline * (view.sum() % 4 > 0))
+    def sometimes_blind(runtime, pixels, drawn):
+        return replace(look(runtime, pixels, drawn), masses=int(pixels.sum() % 4 > 0))
 
     monkeypatch.setattr(Runtime, "look", sometimes_blind)
     sonotrace.evaluate(write_table(tmp_path / "cohort.csv", rows), model, tmp_path / "out")

@@ -36,7 +36,7 @@ def test_every_file_gets_a_row_and_only_good_ones_an_answer(model, scan, tmp_pat
 
 
 def test_no_mass_does_not_exclude_cancer(model, scan, monkeypatch):
-    nothing = Look(np.float32(0), outline=np.zeros((28, 28), np.float32))
+    nothing = Look(0, masses=0)
     monkeypatch.setattr(Runtime, "look", lambda *_: nothing)
     row = sonotrace.Predictor(model).assess(scan).row()
     assert row == {"status": "no_mass", "note": "no mass found; cancer not excluded"}

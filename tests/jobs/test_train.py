@@ -40,7 +40,7 @@ def test_a_full_disk_leaves_the_good_model(phantoms, tmp_path, run, monkeypatch)
 
     (tmp_path / "model").mkdir()
     (tmp_path / "model/weights.safetensors").write_text("good")
-    monkeypatch.setattr("sonotrace.training.fit.export_graph", full)
+    monkeypatch.setattr("sonotrace.training.fit.export_network", full)
     options = "--recipe=demo", "--epochs=1", "--overwrite"
     status, said = run("train", phantoms / "test", "--out", tmp_path / "model", *options)
     assert (status, "No space left" in said) == (2, True)

@@ -1,18 +1,20 @@
 import numpy as np
+import onnx
 import pytest
 import timm
 import torch
 from safetensors.torch import save_file
 
 from sonotrace.errors import SonotraceError
-from sonotrace.inference.card import LearnedConcept
+from sonotrace.inference.card import LearnedConcept, Preprocessing
 from sonotrace.inference.runtime import Runtime
 from sonotrace.lexicon import CONCEPTS
 from sonotrace.model.editors import EDITORS
 from sonotrace.model.encoder import Encoder, Features
-from sonotrace.model.export import export_graph
+from sonotrace.model.export import export_network
 from sonotrace.model.method import Setting
 from sonotrace.model.network import Network
+from sonotrace.model.path import ImagePath
 from sonotrace.model.trace import Trace
 
 LEARNED = [LearnedConcept(name=name, levels=CONCEPTS[name].tiers) for name in ("shape", "margin")]
@@ -44,17 +46,27 @@ def test_an_editor_reads_the_image_and_the_other_concepts(editor):
 
 
 @pytest.mark.parametrize(("name", "editor"), [("test_vit", "mlp"), ("test_convnext", "gate")])
-def test_the_graph_gives_what_the_network_gives(name, editor, tmp_path):
-    encoder = Encoder(name, 64, {}, weights=False)
+def test_the_graph_gives_what_the_network_gives_at_any_size(name, editor, tmp_path):
+    encoder = Encoder(name, 64, {}, weights=False, depth=2 / 3, glance_depth=1 / 3)
     network = Network(encoder, scrambled(editor, encoder.width), locates=True)
-    sample, other = np.random.default_rng(0).integers(256, size=(2, 64, 64), dtype=np.uint8)
-    export_graph(network, tmp_path / "m.onnx", "id", sample)
+    random, preprocessing = np.random.default_rng(0), Preprocessing(side=64, zoom=1.5)
+    sample, other = (random.integers(256, size=s, dtype=np.uint8) for s in ((90, 70), (50, 120)))
+    model_id = export_network(network, preprocessing, tmp_path, sample)
 
-    look = Runtime(tmp_path / "m.onnx", "id").look(other)
-    expected = network(torch.tensor(other).float()[None, None])
-    assert look.logit == pytest.approx(expected.logit.item(), abs=1e-4)
-    assert look.outline == pytest.approx(expected.outline[0].sigmoid().detach().numpy(), abs=1e-4)
-    assert b"site-packages" not in (tmp_path / "m.onnx").read_bytes()
+    look = Runtime(tmp_path, model_id).look(other)
+    expected = ImagePath(network, preprocessing)(torch.tensor(other), torch.zeros(4))
+    for field, value in expected.items():
+        assert getattr(look, field) == pytest.approx(value.numpy(), abs=0.01), field
+    assert b"site-packages" not in (tmp_path / "model.onnx").read_bytes()
+    inline = onnx.load(tmp_path / "model.onnx", load_external_data=False).graph.initializer
+    assert max(len(tensor.raw_data) for tensor in inline) < 20_000
+
+
+def test_a_glance_leaves_a_transformer_early():
+    encoder = Encoder("test_vit", 64, {}, weights=False, depth=2 / 3, glance_depth=1 / 3)
+    encoder.glance(torch.rand(1, 1, 64, 64)).grid.square().sum().backward()
+    used = [block.attn.qkv.weight.grad is not None for block in encoder.backbone.blocks]
+    assert used == [True, True, False, False]
 
 
 def test_weights_come_from_a_file_without_a_network(tmp_path):

@@ -9,6 +9,7 @@ import numpy as np
 from fastapi.testclient import TestClient
 from scipy.ndimage import gaussian_filter
 
+from sonotrace.imaging.view import bounds
 from sonotrace.inference.card import LearnedConcept, ModelCard, Preprocessing
 from sonotrace.inference.runtime import Look
 
@@ -52,17 +53,23 @@ def probability(shape=0.2, margin=0.3):
 class Network:
     """Calls whatever is near `shade` a mass, and says the same of every mass."""
 
-    def __init__(self, shade):
-        self.shade = shade
+    def __init__(self, shade, locates):
+        self.shade, self.locates = shade, locates
 
-    def look(self, view):
-        cells = view.reshape(32, 2, 32, 2).mean(axis=(1, 3))
-        near = gaussian_filter((abs(cells - self.shade) < 30).astype(np.float32), 0.7)
+    def look(self, pixels, drawn=None):
+        near = gaussian_filter((abs(pixels - float(self.shade)) < 30).astype(np.float32), 2)
+        found = near.max() > 0.95
+        where = {
+            "masses": int(found or drawn is not None),
+            "box": np.array(bounds(near > 0.5) if found else (0, 0, 0, 0)),
+            "window": np.array([0, 0, *pixels.shape[::-1]]),
+            "outline": near[1::2, 1::2],
+        }
         return Look(
-            logit=np.float32(2 * 0.2 + 4 * 0.3 - 3),
+            logit=2 * 0.2 + 4 * 0.3 - 3,
             initial=np.array([[0.4, 0.6, 0], [0.6, 0.2, 0.2]]),
             edited=np.array([[0.8, 0.2, 0], [0.6, 0.2, 0.2]]),
-            outline=np.where(near > 0.45, near, 0) * (near.max() > 0.95),
+            **(where if self.locates else {}),
         )
 
 

@@ -16,7 +16,7 @@ def start(tmp_path, monkeypatch):
     """Start a service on the bench network. Each start in a test shares one store."""
 
     def start(folder=None, card=bench.CARD, shade=50, limits=None, **access):
-        network = bench.Network(shade)
+        network = bench.Network(shade, card.preprocessing.zoom is not None)
         monkeypatch.setattr("sonotrace.inference.predictor.Runtime", lambda *_: network)
         card.write(tmp_path)
         store, limits = tmp_path / "store", limits or Limits()

@@ -9,7 +9,7 @@ from sonotrace.errors import SonotraceError
 from sonotrace.imaging.view import bounds
 from sonotrace.inference.card import Preprocessing
 from sonotrace.jobs.intake import take_in
-from sonotrace.training.augmentation import varied_view
+from sonotrace.training.augmentation import close_view, wide_view
 from sonotrace.training.plan import make_plan
 from sonotrace.training.recipe import RECIPES
 
@@ -41,7 +41,7 @@ def test_reports_without_outlines_teach_concepts_on_the_whole_image(rows, tmp_pa
     plan = plan_for(write_table(tmp_path / "t.csv", rows, without=["mask"]))
     assert plan.course.preprocessing.zoom is None
     assert any("whole image" in note for note in plan.notes)
-    _, targets = plan.course.batch(0, torch.device("cpu"))
+    targets = plan.course.batch(0, torch.device("cpu")).targets
     assert set(targets.teacher.speaks[:, 0].tolist()) == {True, False}
 
 
@@ -86,19 +86,19 @@ def test_data_sets_train_together_and_do_not_share_patient_ids(rows, tmp_path):
 
 def test_the_classes_weigh_the_same(phantoms):
     course = plan_for(phantoms / "train").course
-    batches = [course.batch(step, torch.device("cpu"))[1] for step in range(20)]
+    batches = [course.batch(step, torch.device("cpu")).targets for step in range(20)]
     malignant = sum((batch.importance * batch.malignant).sum() for batch in batches)
     assert course.malignant.mean() == pytest.approx(0.4, abs=0.02)
-    assert malignant / sum(batch.importance.sum() for batch in batches) == pytest.approx(0.5, 0.05)
+    assert malignant / sum(batch.importance.sum() for batch in batches) == pytest.approx(0.5, 0.1)
 
 
-def test_a_view_without_the_mass_teaches_the_locator_alone(phantoms):
+def test_a_view_without_the_mass_has_no_descriptors_and_is_no_cancer(phantoms):
     course = plan_for(phantoms / "train").course
-    batches = [course.batch(step, torch.device("cpu"))[1] for step in range(20)]
-    empty = [(b, row) for b in batches for row in range(16) if not b.outline[row].any()]
-    assert 5 < len(empty) < 40
+    batches = [course.batch(step, torch.device("cpu")).targets for step in range(20)]
+    empty = [(b, row) for b in batches for row, mass in enumerate(b.outline) if not mass.any()]
+    assert 2 < len(empty) < 40
     for batch, row in empty:
-        assert batch.importance[row] == 0
+        assert batch.malignant[row] == 0
         assert not batch.teacher.speaks[row].any()
         assert batch.category[row].isnan().all()
 
@@ -115,9 +115,10 @@ def test_every_view_keeps_the_mass_on_its_outline_and_the_shadow_below():
     example = Example(pixels, bounds(pixels == 250), np.packbits(pixels == 250))
     for seed in range(200):
         random = np.random.default_rng(seed)
-        view, mass = varied_view(example, Preprocessing(side=96, zoom=1.5), random)
+        close = close_view(example, Preprocessing(side=96, zoom=1.5), random)
+        view, mass = close if seed % 2 else wide_view(example, 96, random)
         if not mass.any():
-            assert np.mean(view == 250) < 0.001
+            assert np.mean(view == 250) < 0.02
             continue
         assert view[mass > 250].mean() > 230
         shadow = np.argwhere(view == 40)

@@ -8,7 +8,9 @@ from PIL import Image
 from sonotrace.imaging.scan import Box, Grey, Outline
 
 WORKING_SIDE = 512
-_MOST_STRETCH = 1.4
+MOST_STRETCH = 1.4
+# A tiny mass is not enlarged until only speckle is left.
+LEAST_CLOSE_SHARE = 1 / 8
 
 
 def working_copy(pixels: Grey) -> Grey:
@@ -34,14 +36,13 @@ def view(pixels: Grey, window: Box, side: int) -> Grey:
 def whole_window(pixels: Grey) -> Box:
     """Return the window for a look at everything: nothing cut off, and little stretched."""
     height, width = pixels.shape
-    least = max(height, width) / _MOST_STRETCH
+    least = max(height, width) / MOST_STRETCH
     return centred(Box(0, 0, width, height), max(width, least), max(height, least))
 
 
 def zoom_window(mass: Box, zoom: float, pixels: Grey) -> Box:
     """Return the square, `zoom` times the mass's size, for a close look."""
-    # A tiny mass is not enlarged until only speckle is left.
-    side = max(zoom * max(mass.width, mass.height), max(pixels.shape) / 8)
+    side = max(zoom * max(mass.width, mass.height), LEAST_CLOSE_SHARE * max(pixels.shape))
     return centred(mass, side, side)
 
 

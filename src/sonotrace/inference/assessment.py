@@ -10,7 +10,7 @@ import numpy as np
 from sonotrace.errors import SonotraceError
 from sonotrace.imaging import Box
 from sonotrace.inference.card import LearnedConcept, ModelCard
-from sonotrace.inference.locating import Contour
+from sonotrace.inference.contour import Contour
 from sonotrace.lexicon import CONCEPTS
 
 

@@ -31,11 +31,11 @@ def combine(sightings: Sequence[Sighting], *, asked_for: bool = False) -> Assess
     frames = [max(panes, key=_suspicion) for panes in by_frame]
     answered = [seen for seen in frames if seen.assessment.status is Status.OK]
     if not answered:
-        return sightings[0].assessment
+        return min((seen.assessment for seen in sightings), key=_is_refusal)
     least = sorted(seen.clarity for seen in answered)[len(answered) // 2]
     clear = sorted((seen for seen in answered if seen.clarity >= least), key=_suspicion)
     chosen = clear[len(clear) // 2]
-    notes = []
+    notes = [chosen.assessment.note] if chosen.assessment.note else []
     if (panes := sum(seen.frame == chosen.frame for seen in sightings)) > 1:
         notes.append(f"the most suspicious of {panes} panes")
     if chosen.frames > 1 and asked_for:
@@ -47,6 +47,10 @@ def combine(sightings: Sequence[Sighting], *, asked_for: bool = False) -> Assess
         )
     frame = chosen.frame if chosen.frames > 1 else None
     return replace(chosen.assessment, note="; ".join(notes), frame=frame)
+
+
+def _is_refusal(assessment: Assessment) -> bool:
+    return assessment.status is Status.UNSUPPORTED
 
 
 def _suspicion(sighting: Sighting) -> float:

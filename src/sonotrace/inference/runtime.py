@@ -1,5 +1,6 @@
-"""The compiled network: one view in, one look out."""
+"""The compiled path of an image: a pane's pixels in, one look out."""
 
+import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,41 +9,76 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from sonotrace.errors import SonotraceError
-from sonotrace.imaging import Grey
+from sonotrace.imaging import Box, Grey
+from sonotrace.inference.card import GRAPH, WEIGHTS
 from sonotrace.parallel import cores
 
 Floats = NDArray[np.float32]
 
+LEAST_CONFIDENCE = 0.5
+LEAST_ULTRASOUND = 0.1
+
 
 @dataclass(frozen=True)
 class Look:
-    """What the network made of one view. A part that the model lacks is None.
+    """What the network made of the most suspicious mass. The defaults are for parts it lacks.
 
     Attributes:
-        logit: The classifier's output, shape ().
+        logit: The classifier's output.
         initial: Concepts before the editor, shape (concepts, levels), padded with zeros.
         edited: Concepts after it, in the same shape.
-        outline: The chance that each cell of the view is mass, shape (cells, cells).
+        ultrasound: The chance that the pixels are an ultrasound image.
+        masses: How many masses were found. With none, the rest describes nothing.
+        confidence: How clearly this one was seen, from 0 to 1.
+        box: Its x, y, width and height.
+        window: The same for the close view of it.
+        outline: The chance that each cell of that view is this mass, shape (cells, cells).
     """
 
-    logit: Floats
+    logit: float
     initial: Floats | None = None
     edited: Floats | None = None
+    ultrasound: float = 1
+    masses: int = 1
+    confidence: float = 1
+    box: Floats | None = None
+    window: Floats | None = None
     outline: Floats | None = None
 
 
-class Runtime:
-    """An ONNX graph, ready to run from any number of threads."""
+def weights_id(weights: bytes) -> str:
+    """Return the id of the model that has these weights."""
+    return hashlib.sha256(weights).hexdigest()[:16]
 
-    def __init__(self, graph: Path, model_id: str) -> None:
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.log_severity_level = 4
-        options.intra_op_num_threads = cores()
-        # A spinning thread would take its core from the thread that reads the next image.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+
+def session_options() -> onnxruntime.SessionOptions:
+    """Return the settings under which every graph runs."""
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 4
+    options.intra_op_num_threads = cores()
+    # A spinning thread would take its core from the thread that reads the next image.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return options
+
+
+class Runtime:
+    """A model folder's graph and weights, ready to run from any number of threads."""
+
+    def __init__(self, folder: Path, model_id: str) -> None:
+        options = session_options()
+        weights = (folder / WEIGHTS).read_bytes() if (folder / WEIGHTS).is_file() else b""
+        if weights_id(weights) != model_id:
+            raise SonotraceError(
+                f"{folder / WEIGHTS} is missing, damaged or another model's. "
+                "Restore the whole folder, or train again."
+            )
+        options.add_external_initializers_from_files_in_memory([WEIGHTS], [weights], [len(weights)])
+        graph = folder / GRAPH
         try:
-            self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+            self._session = onnxruntime.InferenceSession(
+                graph.read_bytes(), options, ["CPUExecutionProvider"]
+            )
         except Exception as error:  # ONNX Runtime's errors share no narrower base.
             raise SonotraceError(
                 f"{graph} is missing or damaged. Restore it, or train again."
@@ -53,6 +89,9 @@ class Runtime:
             )
         self._names = [output.name for output in self._session.get_outputs()]
 
-    def look(self, view: Grey) -> Look:
-        outputs = self._session.run(self._names, {"view": view[None, None].astype(np.float32)})
-        return Look(**{name: out[0] for name, out in zip(self._names, outputs, strict=True)})
+    def look(self, pixels: Grey, drawn: Box | None = None) -> Look:
+        """Find and describe the masses in a pane, or describe the one in a reader's box."""
+        box = np.array(drawn or (0, 0, 0, 0), np.float32)
+        outputs = self._session.run(self._names, {"pixels": pixels, "drawn": box})
+        fields = zip(self._names, outputs, strict=True)
+        return Look(**{name: value if value.ndim else value.item() for name, value in fields})

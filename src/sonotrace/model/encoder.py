@@ -7,6 +7,7 @@ from typing import Any
 
 import timm
 import torch
+from timm.models.vision_transformer import VisionTransformer
 from torch import Tensor, nn
 
 from sonotrace.errors import SonotraceError
@@ -38,10 +39,23 @@ class Encoder(nn.Module):
         weights: Path | bool,
         *,
         layered: bool = False,
+        depth: float = 1,
+        glance_depth: float = 1,
     ) -> None:
-        """Build a timm model with weights from a file, from the hub (True) or none (False)."""
+        """Build a timm model with weights from a file, from the hub (True) or none (False).
+
+        A vision transformer keeps the share `depth` of its blocks, and a glance passes through
+        the share `glance_depth`. Other models are used whole.
+        """
         super().__init__()
         self.backbone = _backbone(name, side, options, weights)
+        self.glance_blocks = None
+        if isinstance(self.backbone, VisionTransformer):
+            blocks = len(self.backbone.blocks)
+            kept, self.glance_blocks = (
+                max(round(share * blocks), 1) for share in (depth, min(depth, glance_depth))
+            )
+            self.backbone.prune_intermediate_layers([kept - 1])
         self.layered = layered
         if layered and not hasattr(self.backbone, "forward_intermediates"):
             raise SonotraceError(f"{name} does not give its layers. Change the recipe's encoder.")
@@ -58,14 +72,21 @@ class Encoder(nn.Module):
         self.train()
 
     def forward(self, views: Tensor) -> Features:
-        centred = views - views.mean((2, 3), keepdim=True)
-        spread = centred.square().mean((2, 3), keepdim=True).sqrt()
-        standard = centred / (spread + 1e-3)
+        standard = _standardised(views)
         if not self.layered:
             return self._pooled(self.backbone.forward_features(standard).float())
         last, layers = self.backbone.forward_intermediates(standard, norm=True)
         means = tuple(layer.float().mean((2, 3)) for layer in layers)
         return replace(self._pooled(last.float()), layers=means)
+
+    def glance(self, views: Tensor) -> Features:
+        """Return features that are enough to find a mass, for less work."""
+        if self.glance_blocks is None:
+            return self(views)  # type: ignore[no-any-return]
+        tokens, _ = self.backbone.forward_intermediates(
+            _standardised(views), [self.glance_blocks - 1], stop_early=True, output_fmt="NLC"
+        )
+        return self._pooled(tokens.float())
 
     def _pooled(self, features: Tensor) -> Features:
         if features.ndim == 3:
@@ -75,6 +96,11 @@ class Encoder(nn.Module):
         channels_last = getattr(self.backbone, "output_fmt", "") == "NHWC"
         grid = (features if channels_last else features.permute(0, 2, 3, 1)).flatten(1, 2)
         return Features(grid.mean(1), grid)
+
+
+def _standardised(views: Tensor) -> Tensor:
+    centred = views - views.mean((2, 3), keepdim=True)
+    return centred / (centred.square().mean((2, 3), keepdim=True).sqrt() + 1e-3)
 
 
 def _backbone(name: str, side: int, options: Mapping[str, object], weights: Path | bool) -> Any:

@@ -1,60 +1,102 @@
-"""From the one PyTorch definition to the graph that predicts."""
+"""From the one PyTorch definition to a model's weights, and the graph that reads them."""
 
+import json
 import logging
 import warnings
 from pathlib import Path
 
 import numpy as np
+import onnx_ir as ir
 import torch
-from torch import Tensor, nn
+from onnxscript.optimizer import optimize
+from safetensors.torch import save
 
 from sonotrace.errors import SonotraceError
-from sonotrace.imaging import Grey
-from sonotrace.inference.runtime import Runtime
+from sonotrace.imaging import Box, Grey
+from sonotrace.inference.card import GRAPH, WEIGHTS, Preprocessing
+from sonotrace.inference.runtime import Runtime, weights_id
 from sonotrace.model.network import Network
+from sonotrace.model.path import ImagePath
 
 _TOLERANCE = 0.01
+_LEAST_HALVED = 1024
 
 
-class _Graph(nn.Module):
-    """The network, with the fields of a `Look` as its outputs."""
+def export_network(
+    network: Network, preprocessing: Preprocessing, folder: Path, sample: Grey
+) -> str:
+    """Write the weights and the graph, check them on a scan, and return the model's id.
 
-    def __init__(self, network: Network) -> None:
-        super().__init__()
-        self.network = network
+    Large matrices are stored in half precision, and the network is rounded to match.
+    """
+    path = ImagePath(network, preprocessing).cpu().eval().requires_grad_(False)
+    stored = {
+        name: (value.half() if _is_matrix(value) else value).contiguous()
+        for name, value in network.state_dict().items()
+    }
+    network.load_state_dict(stored)
+    weights = save(stored)
+    (folder / WEIGHTS).write_bytes(weights)
 
-    def forward(self, view: Tensor) -> dict[str, Tensor]:
-        output = self.network(view)
-        fields = {"logit": output.logit}
-        if output.explanation is not None:
-            fields |= {"initial": output.explanation.initial, "edited": output.explanation.edited}
-        if output.outline is not None:
-            fields["outline"] = output.outline.sigmoid()
-        return fields
-
-
-def export_graph(network: Network, path: Path, model_id: str, sample: Grey) -> None:
-    """Write the ONNX graph, and check it against the network on a view, shape (side, side)."""
-    graph = _Graph(network).cpu().eval()
-    view = torch.tensor(sample, dtype=torch.float32)[None, None]
-    with torch.no_grad():
-        expected = graph(view)
-    for exporter in ("torch.onnx", "onnxscript", "onnx_ir"):
-        logging.getLogger(exporter).setLevel(logging.ERROR)
-    with warnings.catch_warnings(action="ignore"):
-        program = torch.onnx.export(
-            graph, (view,), input_names=["view"], output_names=list(expected), verbose=False
-        )
-    assert program is not None
+    height, width = sample.shape
+    box = Box(width / 4, height / 4, width / 2, height / 3)
+    inputs = torch.tensor(sample), torch.tensor(box)
+    expected = path(*inputs)
+    model = _traced(path, inputs, list(expected))
+    _point_at_weights(model.graph, weights)
+    optimize(model, input_size_limit=_LEAST_HALVED - 1)
     # The exporter notes each node's source line, with the paths of the machine that trained it.
-    for node in program.model.graph.all_nodes():
+    for node in model.graph.all_nodes():
         node.metadata_props.clear()
-    program.model.metadata_props["id"] = model_id
-    program.save(path, external_data=False)
-    look = Runtime(path, model_id).look(sample)
-    for name, values in expected.items():
-        if not np.allclose(getattr(look, name), values[0].numpy(), rtol=0, atol=_TOLERANCE):
+    model_id = model.metadata_props["id"] = weights_id(weights)
+    ir.save(model, folder / GRAPH)
+
+    look = Runtime(folder, model_id).look(sample, box)
+    for name in expected.keys() & {"logit", "initial", "edited", "ultrasound"}:
+        if not np.allclose(getattr(look, name), expected[name], rtol=0, atol=_TOLERANCE):
             raise SonotraceError(
                 f"The exported graph's {name} differs from the trained network's. "
                 "Choose another encoder."
             )
+    return model_id
+
+
+def _is_matrix(value: torch.Tensor) -> bool:
+    return value.is_floating_point() and value.ndim > 1 and value.numel() >= _LEAST_HALVED
+
+
+def _traced(path: ImagePath, inputs: tuple[torch.Tensor, ...], outputs: list[str]) -> ir.Model:
+    for exporter in ("torch.onnx", "onnxscript", "onnx_ir"):
+        logging.getLogger(exporter).setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore"):
+        program = torch.onnx.export(
+            path,
+            inputs,
+            input_names=["pixels", "drawn"],
+            output_names=outputs,
+            dynamic_shapes=({0: "height", 1: "width"}, None),
+            optimize=False,
+            verbose=False,
+        )
+    assert program is not None
+    return program.model
+
+
+def _point_at_weights(graph: ir.Graph, weights: bytes) -> None:
+    """Make the graph read its matrices from the safetensors file, so that they are held once."""
+    start = 8 + int.from_bytes(weights[:8], "little")
+    for name, entry in json.loads(weights[8:start]).items():
+        inline = graph.initializers.get(f"network.{name}")
+        if inline is None or entry["dtype"] != "F16":
+            continue
+        first, last = entry["data_offsets"]
+        half, shape = ir.DataType.FLOAT16, ir.Shape(entry["shape"])
+        tensor = ir.ExternalTensor(
+            WEIGHTS, start + first, last - first, half, shape=shape, name=name
+        )
+        outside = ir.val(name, half, shape, const_value=tensor)
+        cast = ir.node("Cast", [outside], {"to": ir.DataType.FLOAT})
+        graph.register_initializer(outside)
+        graph.insert_before(graph[0], cast)
+        inline.replace_all_uses_with(cast.outputs[0])
+        del graph.initializers[f"network.{name}"]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sonotrace.inference.assessment import Assessment
-from sonotrace.inference.locating import Points
+from sonotrace.inference.contour import Points
 
 
 def polygon(answer: Assessment) -> Points | None:

@@ -15,42 +15,47 @@ from sonotrace.cohort.loading import Example
 from sonotrace.imaging import Box, Grey
 from sonotrace.imaging.view import centred, view, whole_window, zoom_window
 from sonotrace.inference.card import Preprocessing
+from sonotrace.training.marks import with_marks, without_marks
 
-_CLOSE_SHARE = 10 / 16
-_EMPTY_SHARE = 1 / 16
+_DECOY_SHARE = 0.07
+_EMPTY_SHARE = 1 / 6
+_UNMARKED_SHARE = 0.6
 _MOST_DEGREES = 12
 
 
-def varied_view(
+def close_view(
     example: Example, preprocessing: Preprocessing, random: np.random.Generator
 ) -> tuple[Grey, Grey | None]:
-    """Return a view, and the mass within it if the model locates and the place is known.
+    """Return a view to describe, and the mass within it if the model zooms and its place is known.
 
-    A few views show tissue beside the mass and no mass, to teach the locator to find nothing.
+    A few views show a dark patch and no mass, such as a glance mistakes for one.
     """
-    layers, box, zoom = [example.pixels], example.box, preprocessing.zoom
-    kind = random.random()
+    pixels, box, zoom = example.pixels, example.box, preprocessing.zoom
     if box is None or zoom is None:
-        window = _jittered(whole_window(example.pixels), random, (0.95, 1.15), 1.1, 0.03)
-    elif kind < _EMPTY_SHARE and (tissue := _tissue_beside(example.pixels, box)) is not None:
-        layers = [tissue, np.zeros_like(tissue)]
-        window = _jittered(whole_window(layers[0]), random, (0.7, 1.2), 1.3, 0.1)
-    else:
-        layers.append(_mass_layer(example, box))
-        if kind > 1 - _CLOSE_SHARE:
-            close = zoom_window(box, zoom, example.pixels)
-            window = _jittered(close, random, (0.8, 1.35), 1.1, 0.1)
-        else:
-            window = _wide_window(example.pixels, box, random)
-            if random.random() < 0.5:
-                layers, window = _with_more_tissue(layers, window)
-    if random.random() < 0.3:
-        layers[0] = _with_marks(layers[0], window, random)
+        window = _jittered(whole_window(pixels), random, (0.95, 1.15), 1.1, 0.03)
+        return _finished([pixels], window, preprocessing.side, random)[0], None
+    layers = _layers(example, box, random)
+    decoy = _decoy(layers[0], layers[1], zoom, random) if random.random() < _DECOY_SHARE else None
+    window = decoy or _jittered(zoom_window(box, zoom, pixels), random, (0.8, 1.35), 1.1, 0.1)
+    close, mass = _finished(layers, window, preprocessing.side, random)
+    return close, np.zeros_like(mass) if decoy else mass
+
+
+def wide_view(example: Example, side: int, random: np.random.Generator) -> list[Grey]:
+    """Return a view to glance at and the masses within it, from an example that has a box.
+
+    A few views show only the tissue beside the mass, to teach the locator to find nothing.
+    """
+    box = example.box
+    assert box is not None
+    tissue = _tissue_beside(example.pixels, box) if random.random() < _EMPTY_SHARE else None
+    if tissue is not None:
+        window = _jittered(whole_window(tissue), random, (0.7, 1.2), 1.3, 0.1)
+        return _finished([tissue, np.zeros_like(tissue)], window, side, random)
+    layers, window = _layers(example, box, random), _wide_window(example.pixels, box, random)
     if random.random() < 0.5:
-        layers = _tilted(layers, window, random.uniform(-_MOST_DEGREES, _MOST_DEGREES))
-    step = random.choice((-1, 1))
-    pixels, *mass = (view(layer, window, preprocessing.side)[:, ::step] for layer in layers)
-    return pixels, mass[0] if mass else None
+        layers, window = _with_more_tissue(layers, window)
+    return _finished(layers, window, side, random)
 
 
 def varied_brightness(views: Tensor) -> Tensor:
@@ -69,13 +74,44 @@ def varied_brightness(views: Tensor) -> Tensor:
     return 255 * views.clamp(0, 1)
 
 
-def _mass_layer(example: Example, box: Box) -> Grey:
-    outline = example.outline
+def _layers(example: Example, box: Box, random: np.random.Generator) -> list[Grey]:
+    """Return the scan, perhaps with its calipers erased, and the mass."""
+    pixels, outline = example.pixels, example.outline
+    if random.random() < _UNMARKED_SHARE:
+        pixels = without_marks(pixels, box)
     if outline is not None:
-        return outline * np.uint8(255)
-    layer = Image.new("L", example.pixels.shape[::-1])
-    ImageDraw.Draw(layer).ellipse((box.x, box.y, box.x + box.width, box.y + box.height), fill=255)
-    return np.asarray(layer)
+        return [pixels, outline * np.uint8(255)]
+    mass = Image.new("L", pixels.shape[::-1])
+    ImageDraw.Draw(mass).ellipse((box.x, box.y, box.x + box.width, box.y + box.height), fill=255)
+    return [pixels, np.asarray(mass)]
+
+
+def _finished(
+    layers: list[Grey], window: Box, side: int, random: np.random.Generator
+) -> list[Grey]:
+    if random.random() < 0.3:
+        layers = [with_marks(layers[0], window, random), *layers[1:]]
+    if random.random() < 0.5:
+        layers = _tilted(layers, window, random.uniform(-_MOST_DEGREES, _MOST_DEGREES))
+    step = random.choice((-1, 1))
+    return [view(layer, window, side)[:, ::step] for layer in layers]
+
+
+def _decoy(pixels: Grey, mass: Grey, zoom: float, random: np.random.Generator) -> Box | None:
+    """Return, of a few windows clear of the mass, the one whose middle is darkest."""
+    height, width = pixels.shape
+    sizes = random.uniform(0.1, 0.3, 12) * width
+    patches = (
+        Box(random.uniform(0, width - size), random.uniform(0.05, 0.7) * height, size, 0.6 * size)
+        for size in sizes
+    )
+    windows = (zoom_window(patch, zoom, pixels) for patch in patches)
+
+    def darkness(window: Box) -> float:
+        coarse = view(pixels, window, 6)
+        return float(coarse[[1, 4]].mean() - coarse[2:4, 1:5].mean())
+
+    return max((w for w in windows if not view(mass, w, 16).any()), key=darkness, default=None)
 
 
 def _log_uniform(random: np.random.Generator, low: float, high: float) -> float:
@@ -129,26 +165,6 @@ def _tissue_beside(pixels: Grey, mass: Box) -> Grey | None:
     if side.size < pixels.size / 4:
         return None
     return np.pad(side, ((0, 0), (0, pixels.shape[1] - side.shape[1])), mode="symmetric")
-
-
-def _with_marks(pixels: Grey, window: Box, random: np.random.Generator) -> Grey:
-    """Add calipers and lettering anywhere, so that real ones say nothing about the mass."""
-    image = Image.fromarray(pixels).copy()
-    draw, ink, arm = ImageDraw.Draw(image), int(random.integers(180, 256)), random.uniform(3, 7)
-    centre = window[:2] + random.uniform(0.15, 0.85, 2) * window[2:]
-    for _ in range(random.integers(1, 3)):
-        reach = random.uniform(-0.25, 0.25, 2) * window[2:]
-        for x, y in (centre - reach, centre + reach):
-            draw.line((x - arm, y, x + arm, y), ink, 2)
-            draw.line((x, y - arm, x, y + arm), ink, 2)
-        if random.random() < 0.5:
-            for x, y in np.linspace(centre - reach, centre + reach, 12):
-                draw.rectangle((x, y, x + 1, y + 1), ink)
-    if random.random() < 0.5:
-        letters = "".join(random.choice(list("ABCDEILMORT 0123456789"), random.integers(3, 14)))
-        x, y = window[:2] + random.uniform(0, 0.9, 2) * window[2:]
-        draw.text((x, y), letters, ink, font_size=3 * arm)
-    return np.asarray(image)
 
 
 def _tilted(layers: list[Grey], window: Box, degrees: float) -> list[Grey]:

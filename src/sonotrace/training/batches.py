@@ -1,7 +1,7 @@
 """Batches that depend only on the seed and the step, so that a run can resume anywhere."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -17,9 +17,30 @@ from sonotrace.inference.card import LearnedConcept, Preprocessing
 from sonotrace.lexicon import CATEGORIES, category_ranks
 from sonotrace.model.targets import Targets, Teacher
 from sonotrace.parallel import in_parallel
-from sonotrace.training.augmentation import varied_brightness, varied_view
+from sonotrace.training.augmentation import close_view, varied_brightness, wide_view
+from sonotrace.training.impostors import impostor
 from sonotrace.training.recipe import Recipe
 from sonotrace.training.teacher import keep_visible
+
+_DECOY_IMPORTANCE = 0.5
+_IMPOSTOR_SHARE = 0.04
+
+
+@dataclass(frozen=True)
+class Batch:
+    """One step's lesson. Views have shape (views, 1, side, side).
+
+    Attributes:
+        views: The views to describe.
+        targets: What they should give.
+        wide: The views to glance at, if the model learns to locate.
+        masses: The share of each of their pixels that is mass, or NaN if it is not ultrasound.
+    """
+
+    views: Tensor
+    targets: Targets
+    wide: Tensor | None = None
+    masses: Tensor | None = None
 
 
 @dataclass(frozen=True)
@@ -49,40 +70,52 @@ class Course:
         """Shape (cases, categories - 1): see `Targets.category`."""
         return torch.tensor([_above(case.birads) for case in self.cases])
 
-    def batch(self, step: int, device: torch.device) -> tuple[Tensor, Targets]:
-        """Return views, shape (batch, 1, side, side), and seed PyTorch for the whole step."""
+    def batch(self, step: int, device: torch.device) -> Batch:
+        """Return a step's views and targets, and seed PyTorch for the whole step."""
         torch.manual_seed(int(self._random(0, step).integers(2**63)))
         turns = range(step * self.recipe.batch, (step + 1) * self.recipe.batch)
         chosen = torch.from_numpy(self._order[turns])
 
         def draw(turn: int) -> tuple[Grey, Grey | None]:
             example = self.examples[self._order[turn]]
-            return varied_view(example, self.preprocessing, self._random(1, turn))
+            return close_view(example, self.preprocessing, self._random(1, turn))
 
-        views, masses = zip(*in_parallel(draw, turns), strict=True)
-        unknown = np.full(views[0].shape, np.nan)
-        outlines = np.stack([unknown if mass is None else mass / 255 for mass in masses])
+        views, outline = _stacked(in_parallel(draw, turns), device)
+        shown = outline.flatten(1).any(1).cpu()
         malignant, share = self.malignant[chosen], self.malignant.mean()
-        # A view with no mass in it teaches the locator alone.
-        shown = torch.tensor([mass is None or bool(mass.any()) for mass in masses])
+        importance = 0.5 / torch.where(malignant == 1, share, 1 - share)
         teacher = self.teacher.select(chosen, shown, device)
+        # A view with no mass in it has no descriptors, and is no sign of cancer.
         targets = Targets(
-            malignant=malignant.to(device),
-            importance=(0.5 * shown / torch.where(malignant == 1, share, 1 - share)).to(device),
+            malignant=(malignant * shown).to(device),
+            importance=importance.where(shown, _DECOY_IMPORTANCE).to(device),
             teacher=teacher,
             visible=keep_visible(teacher.speaks, self.concepts, self.recipe.missing),
-            outline=torch.from_numpy(outlines).to(device, torch.float32),
+            outline=outline,
             category=self.categories[chosen].where(shown[:, None], math.nan).to(device),
         )
-        pixels = torch.from_numpy(np.stack(views))[:, None].to(device, torch.float32)
-        return varied_brightness(pixels), targets
+        if not (self.preprocessing.zoom and self.recipe.wide_batch):
+            return Batch(views, targets)
+        turns = range(step * self.recipe.wide_batch, (step + 1) * self.recipe.wide_batch)
+        return Batch(views, targets, *_stacked(in_parallel(self._wide, turns), device))
+
+    def _wide(self, turn: int) -> Sequence[Grey | None]:
+        random, side = self._random(3, turn), self.preprocessing.side
+        if random.random() < _IMPOSTOR_SHARE:
+            return impostor(side, random), None
+        return wide_view(self._marked[turn], side, random)
 
     @cached_property
     def _order(self) -> np.ndarray:
-        """The case for each turn: one shuffled epoch after another."""
-        epochs = math.ceil(self.steps * self.recipe.batch / len(self.cases))
-        random = self._random(2, 0)
-        return np.concatenate([random.permutation(len(self.cases)) for _ in range(epochs)])
+        """The case for each turn."""
+        return _shuffles(len(self.cases), self.steps * self.recipe.batch, self._random(2, 0))
+
+    @cached_property
+    def _marked(self) -> list[Example]:
+        """The example for each turn of a wide view."""
+        marked = [example for example in self.examples if example.box]
+        turns = self.steps * self.recipe.wide_batch
+        return [marked[index] for index in _shuffles(len(marked), turns, self._random(2, 1))]
 
     def _random(self, stream: int, turn: int) -> np.random.Generator:
         return np.random.default_rng((self.seed, stream, turn))
@@ -93,6 +126,20 @@ def unvaried_view(pixels: Grey, mass: Box | None, preprocessing: Preprocessing) 
     zoom = preprocessing.zoom
     window = zoom_window(mass, zoom, pixels) if mass and zoom else whole_window(pixels)
     return view(pixels, window, preprocessing.side)
+
+
+def _shuffles(cases: int, turns: int, random: np.random.Generator) -> np.ndarray:
+    """Return one shuffled epoch after another."""
+    return np.concatenate([random.permutation(cases) for _ in range(math.ceil(turns / cases))])
+
+
+def _stacked(drawn: Iterable[Sequence[Grey | None]], device: torch.device) -> tuple[Tensor, Tensor]:
+    """Return views in varied brightness, and their outlines: NaN for those that have none."""
+    views, masses = zip(*drawn, strict=True)
+    unknown = np.full(views[0].shape, np.nan)
+    outlines = np.stack([unknown if mass is None else mass / 255 for mass in masses])
+    pixels = torch.from_numpy(np.stack(views))[:, None].to(device, torch.float32)
+    return varied_brightness(pixels), torch.from_numpy(outlines).to(device, torch.float32)
 
 
 def _above(category: str | None) -> list[float]:

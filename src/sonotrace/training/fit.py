@@ -1,18 +1,16 @@
 """From a plan to the files of a model."""
 
-import hashlib
 from pathlib import Path
 
 import torch
 
 from sonotrace.cohort.case import Label
-from sonotrace.imaging.view import view, whole_window
-from sonotrace.inference.card import GRAPH, WEIGHTS, ModelCard
+from sonotrace.inference.card import ModelCard
 from sonotrace.inference.predictor import Predictor
 from sonotrace.inference.seen import write_fingerprints
 from sonotrace.lexicon import CONCEPTS
 from sonotrace.model.encoder import Encoder
-from sonotrace.model.export import export_graph
+from sonotrace.model.export import export_network
 from sonotrace.model.method import Method, Setting
 from sonotrace.model.methods import find_method
 from sonotrace.model.network import Network
@@ -21,7 +19,6 @@ from sonotrace.model.trace import Trace
 from sonotrace.progress import count, log, track
 from sonotrace.training.batches import Course, unvaried_view
 from sonotrace.training.calibration import calibrated
-from sonotrace.training.checkpoint import save_tensors
 from sonotrace.training.loop import run_course
 from sonotrace.training.plan import Plan
 from sonotrace.training.reading import read_views
@@ -36,7 +33,11 @@ def build_network(course: Course) -> Network:
     if method.taught and not course.concepts:
         method = Plain
     encoder = Encoder(
-        recipe.encoder, recipe.side, recipe.encoder_options, weights, layered=method.layered
+        *(recipe.encoder, recipe.side, recipe.encoder_options, weights),
+        layered=method.layered,
+        # Only fine-tuning makes up for the blocks that are left off.
+        depth=1 if method.frozen else recipe.depth,
+        glance_depth=recipe.glance_depth,
     )
     head = method(
         Setting(
@@ -82,11 +83,8 @@ def _finish(network: Network, course: Course) -> None:
 def write_model(network: Network, plan: Plan, folder: Path) -> ModelCard:
     """Export a trained network, and calibrate the exported graph, since that is what predicts."""
     log.info("Exporting.")
-    save_tensors(folder / WEIGHTS, network.state_dict())
-    model_id = hashlib.sha256((folder / WEIGHTS).read_bytes()).hexdigest()[:16]
-    pixels = plan.course.examples[0].pixels
-    sample = view(pixels, whole_window(pixels), plan.course.preprocessing.side)
-    export_graph(network, folder / GRAPH, model_id, sample)
+    sample = plan.course.examples[0].pixels
+    model_id = export_network(network, plan.course.preprocessing, folder, sample)
     weights = network.head.classify.weights.tolist() if type(network.head) is Trace else []
     card = plan.card(model_id, weights)
     card.write(folder)

@@ -36,8 +36,9 @@ def run_course(network: Network, course: Course, checkpoint: Path) -> None:
     for step in track(range(start, course.steps), "Training", course.steps - start):
         for group, peak in zip(optimiser.param_groups, peak_rates, strict=True):
             group["lr"] = peak * _pace((step + 0.5) / course.steps)
-        views, targets = course.batch(step, device)
-        loss = total_loss(network, network(views, bf16=bf16), targets, course.recipe.losses)
+        batch = course.batch(step, device)
+        output = network(batch.views, batch.wide, bf16=bf16)
+        loss = total_loss(network, output, batch, course.recipe.losses)
         if not loss.isfinite():
             raise SonotraceError("Training diverged. Lower the recipe's learning rates.")
         loss.backward()

@@ -22,13 +22,14 @@ from sonotrace.records import Frozen
 
 
 class LossWeights(Frozen):
-    """The weight of each term beside the diagnosis. The last two are not the paper's."""
+    """The weight of each term beside the diagnosis. The last three are not the paper's."""
 
     initial: float = Field(default=1, ge=0)
     edit: float = Field(default=1, ge=0)
     consistency: float = Field(default=1, ge=0)
     ordinal: float = Field(default=1, ge=0)
-    outline: float = Field(default=1, gt=0)
+    outline: float = Field(default=0.6, gt=0)
+    glance: float = Field(default=1, gt=0)
     category: float = Field(default=1, ge=0)
 
 
@@ -51,16 +52,19 @@ class Recipe(Frozen):
     pretrained: bool = True
     encoder_weights: Path | None = Field(default=None, exclude=True)
     text_encoder: str = "Xenova/all-MiniLM-L6-v2"
+    depth: float = Field(default=2 / 3, gt=0, le=1)
+    glance_depth: float = Field(default=2 / 3, gt=0, le=1)
     side: int = Field(default=126, ge=32, le=1024)
     locate: bool = True
     zoom: float = Field(default=1.5, ge=1, le=4)
     measure_outlines: bool = True
     losses: LossWeights = LossWeights()
     missing: MissingRates = MissingRates()
-    epochs: int = Field(default=14, ge=1)
+    epochs: int = Field(default=8, ge=1)
     least_steps: int = Field(default=300, ge=0)
-    batch: int = Field(default=16, ge=2)
-    encoder_rate: float = Field(default=8e-5, ge=0)
+    batch: int = Field(default=9, ge=2)
+    wide_batch: int = Field(default=7, ge=0)
+    encoder_rate: float = Field(default=5e-5, ge=0)
     layer_decay: float = Field(default=0.85, gt=0, le=1)
     head_rate: float = Field(default=1e-3, gt=0)
     weight_decay: float = Field(default=0.05, ge=0)
@@ -108,6 +112,7 @@ RECIPES = {
         locate=False,
         losses=LossWeights(category=0),
         epochs=30,
+        batch=16,
         encoder_rate=3e-4,
         layer_decay=1,
     ),
@@ -118,7 +123,7 @@ RECIPES = {
         pretrained=False,
         text_encoder=LETTERS,
         side=64,
-        epochs=40,
+        epochs=25,
         encoder_rate=4e-3,
         layer_decay=1,
         head_rate=4e-3,

@@ -116,7 +116,9 @@ def test_every_view_keeps_the_mass_on_its_outline_and_the_shadow_below():
     for seed in range(200):
         random = np.random.default_rng(seed)
         close = close_view(example, Preprocessing(side=96, zoom=1.5), random)
-        view, mass = close if seed % 2 else wide_view(example, 96, random)
+        view, mass = close if seed % 2 else wide_view(example, example, 96, random)
+        if mass is None:
+            continue
         if not mass.any():
             assert np.mean(view == 250) < 0.02
             continue

@@ -4,6 +4,7 @@ Nothing is turned upside down or far from upright, because shadows fall away fro
 """
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 import torch
@@ -15,10 +16,12 @@ from sonotrace.cohort.loading import Example
 from sonotrace.imaging import Box, Grey
 from sonotrace.imaging.view import centred, view, whole_window, zoom_window
 from sonotrace.inference.card import Preprocessing
+from sonotrace.training.impostors import impostor
 from sonotrace.training.marks import with_marks, without_marks
 
 _DECOY_SHARE = 0.07
 _EMPTY_SHARE = 1 / 6
+_IMPOSTOR_SHARE = 0.04
 _UNMARKED_SHARE = 0.6
 _MOST_DEGREES = 12
 
@@ -41,11 +44,16 @@ def close_view(
     return close, np.zeros_like(mass) if decoy else mass
 
 
-def wide_view(example: Example, side: int, random: np.random.Generator) -> list[Grey]:
+def wide_view(
+    example: Example, other: Example, side: int, random: np.random.Generator
+) -> Sequence[Grey | None]:
     """Return a view to glance at and the masses within it, from an example that has a box.
 
-    A few views show only the tissue beside the mass, to teach the locator to find nothing.
+    A few views show only the tissue beside the mass, to teach the locator to find nothing, and a
+    few are not ultrasound at all: their masses are marked as unknown.
     """
+    if random.random() < _IMPOSTOR_SHARE:
+        return [impostor(side, random), None]
     box = example.box
     assert box is not None
     tissue = _tissue_beside(example.pixels, box) if random.random() < _EMPTY_SHARE else None

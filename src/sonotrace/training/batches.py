@@ -18,12 +18,10 @@ from sonotrace.lexicon import CATEGORIES, category_ranks
 from sonotrace.model.targets import Targets, Teacher
 from sonotrace.parallel import in_parallel
 from sonotrace.training.augmentation import close_view, varied_brightness, wide_view
-from sonotrace.training.impostors import impostor
 from sonotrace.training.recipe import Recipe
 from sonotrace.training.teacher import keep_visible
 
 _DECOY_IMPORTANCE = 0.5
-_IMPOSTOR_SHARE = 0.04
 
 
 @dataclass(frozen=True)
@@ -34,13 +32,13 @@ class Batch:
         views: The views to describe.
         targets: What they should give.
         wide: The views to glance at, if the model learns to locate.
-        masses: The share of each of their pixels that is mass, or NaN if it is not ultrasound.
+        wide_targets: What those should give.
     """
 
     views: Tensor
     targets: Targets
     wide: Tensor | None = None
-    masses: Tensor | None = None
+    wide_targets: Targets | None = None
 
 
 @dataclass(frozen=True)
@@ -74,14 +72,29 @@ class Course:
         """Return a step's views and targets, and seed PyTorch for the whole step."""
         torch.manual_seed(int(self._random(0, step).integers(2**63)))
         turns = range(step * self.recipe.batch, (step + 1) * self.recipe.batch)
-        chosen = torch.from_numpy(self._order[turns])
+        close = self._lesson(self._order[turns], in_parallel(self._close, turns), device)
+        if not (self.preprocessing.zoom and self.recipe.wide_batch):
+            return Batch(*close)
+        turns = range(step * self.recipe.wide_batch, (step + 1) * self.recipe.wide_batch)
+        wide = self._lesson(self._wide_order[turns], in_parallel(self._wide, turns), device)
+        return Batch(*close, *wide)
 
-        def draw(turn: int) -> tuple[Grey, Grey | None]:
-            example = self.examples[self._order[turn]]
-            return close_view(example, self.preprocessing, self._random(1, turn))
+    def _close(self, turn: int) -> Sequence[Grey | None]:
+        example = self.examples[self._order[turn]]
+        return close_view(example, self.preprocessing, self._random(1, turn))
 
-        views, outline = _stacked(in_parallel(draw, turns), device)
-        shown = outline.flatten(1).any(1).cpu()
+    def _wide(self, turn: int) -> Sequence[Grey | None]:
+        random = self._random(3, turn)
+        example, other = self.examples[self._wide_order[turn]], random.choice(self._wide_order)
+        return wide_view(example, self.examples[other], self.preprocessing.side, random)
+
+    def _lesson(
+        self, cases: np.ndarray, drawn: Iterable[Sequence[Grey | None]], device: torch.device
+    ) -> tuple[Tensor, Targets]:
+        views, masses = zip(*drawn, strict=True)
+        unknown = np.full(views[0].shape, np.nan)
+        outlines = np.stack([unknown if mass is None else mass / 255 for mass in masses])
+        chosen, shown = torch.from_numpy(cases), torch.from_numpy(outlines.any(axis=(1, 2)))
         malignant, share = self.malignant[chosen], self.malignant.mean()
         importance = 0.5 / torch.where(malignant == 1, share, 1 - share)
         teacher = self.teacher.select(chosen, shown, device)
@@ -91,19 +104,11 @@ class Course:
             importance=importance.where(shown, _DECOY_IMPORTANCE).to(device),
             teacher=teacher,
             visible=keep_visible(teacher.speaks, self.concepts, self.recipe.missing),
-            outline=outline,
+            outline=torch.from_numpy(outlines).to(device, torch.float32),
             category=self.categories[chosen].where(shown[:, None], math.nan).to(device),
         )
-        if not (self.preprocessing.zoom and self.recipe.wide_batch):
-            return Batch(views, targets)
-        turns = range(step * self.recipe.wide_batch, (step + 1) * self.recipe.wide_batch)
-        return Batch(views, targets, *_stacked(in_parallel(self._wide, turns), device))
-
-    def _wide(self, turn: int) -> Sequence[Grey | None]:
-        random, side = self._random(3, turn), self.preprocessing.side
-        if random.random() < _IMPOSTOR_SHARE:
-            return impostor(side, random), None
-        return wide_view(self._marked[turn], side, random)
+        pixels = torch.from_numpy(np.stack(views))[:, None].to(device, torch.float32)
+        return varied_brightness(pixels), targets
 
     @cached_property
     def _order(self) -> np.ndarray:
@@ -111,11 +116,11 @@ class Course:
         return _shuffles(len(self.cases), self.steps * self.recipe.batch, self._random(2, 0))
 
     @cached_property
-    def _marked(self) -> list[Example]:
-        """The example for each turn of a wide view."""
-        marked = [example for example in self.examples if example.box]
+    def _wide_order(self) -> np.ndarray:
+        """The same for wide views, which need a marked mass."""
+        marked = np.flatnonzero([bool(example.box) for example in self.examples])
         turns = self.steps * self.recipe.wide_batch
-        return [marked[index] for index in _shuffles(len(marked), turns, self._random(2, 1))]
+        return np.asarray(marked[_shuffles(len(marked), turns, self._random(2, 1))])
 
     def _random(self, stream: int, turn: int) -> np.random.Generator:
         return np.random.default_rng((self.seed, stream, turn))
@@ -131,15 +136,6 @@ def unvaried_view(pixels: Grey, mass: Box | None, preprocessing: Preprocessing) 
 def _shuffles(cases: int, turns: int, random: np.random.Generator) -> np.ndarray:
     """Return one shuffled epoch after another."""
     return np.concatenate([random.permutation(cases) for _ in range(math.ceil(turns / cases))])
-
-
-def _stacked(drawn: Iterable[Sequence[Grey | None]], device: torch.device) -> tuple[Tensor, Tensor]:
-    """Return views in varied brightness, and their outlines: NaN for those that have none."""
-    views, masses = zip(*drawn, strict=True)
-    unknown = np.full(views[0].shape, np.nan)
-    outlines = np.stack([unknown if mass is None else mass / 255 for mass in masses])
-    pixels = torch.from_numpy(np.stack(views))[:, None].to(device, torch.float32)
-    return varied_brightness(pixels), torch.from_numpy(outlines).to(device, torch.float32)
 
 
 def _above(category: str | None) -> list[float]:

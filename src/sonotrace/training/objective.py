@@ -18,8 +18,8 @@ def total_loss(network: Network, output: Output, batch: Batch, weights: LossWeig
     terms = {"category": binary_loss(output.category, targets.category)}
     if output.outline is not None:
         terms["outline"] = outline_loss(output.outline, targets.outline)
-    if output.glance is not None and batch.masses is not None:
-        terms["glance"] = glance_loss(output.glance, batch.masses)
+    if output.glance is not None and batch.wide_targets is not None:
+        terms["glance"] = glance_loss(output.glance, batch.wide_targets.outline)
     terms |= network.head.losses(output.verdict.working, targets)
     loss = terms.pop("diagnosis", targets.diagnosis(output.logit))
     for name, term in terms.items():

@@ -15,8 +15,8 @@ from sonotrace.cohort.tables.options import ReadOptions
 def calibrate(
     data: options.Data,
     reading: ReadOptions,
-    model: options.Model,
     out: Annotated[Path, typer.Option(help="The new model folder.")],
+    model: options.Model = None,
     sensitivity: Annotated[
         float | None,
         typer.Option(help="The share of cancers to catch.", show_default="the recipe's"),

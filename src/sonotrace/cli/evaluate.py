@@ -14,8 +14,8 @@ from sonotrace.cohort.tables.options import ReadOptions
 def evaluate(
     data: options.Data,
     reading: ReadOptions,
-    model: options.Model,
     out: options.ReportFolder,
+    model: options.Model = None,
     fold: Annotated[int | None, typer.Option(help="Score only this fold.")] = None,
     overwrite: options.Overwrite = False,
 ) -> None:

@@ -14,7 +14,7 @@ _NETWORK = "Receiving from other machines"
 
 def listen(
     archive: Annotated[str, typer.Option(metavar="TITLE@HOST:PORT", help="Where results go.")],
-    model: options.Model,
+    model: options.Model = None,
     title: Annotated[str, typer.Option(help="This node's AE title.")] = "SONOTRACE",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 11112,
     spool: Annotated[

@@ -15,7 +15,10 @@ Data = Annotated[
         help="A table, a folder with benign/ and malignant/, or a public data set as published.",
     ),
 ]
-Model = Annotated[Path, typer.Option(help="A model folder, as `sonotrace train` writes it.")]
+Model = Annotated[
+    Path | None,
+    typer.Option(help="A folder that `sonotrace train` wrote.", show_default="the ready-made one"),
+]
 ReportFolder = Annotated[Path, typer.Option(help="The folder for the report and its numbers.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier output.")]
 

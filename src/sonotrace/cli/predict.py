@@ -13,7 +13,7 @@ def predict(
     images: Annotated[
         list[Path], typer.Argument(metavar="IMAGE_OR_FOLDER", help="Pictures or DICOM files.")
     ],
-    model: options.Model,
+    model: options.Model = None,
     out: Annotated[
         Path | None, typer.Option(help="The CSV file to write.", show_default="standard output")
     ] = None,

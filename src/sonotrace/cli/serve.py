@@ -13,10 +13,10 @@ _NETWORK = "Serving other machines"
 
 
 def serve(
-    model: options.Model,
     folder: Annotated[
         Path | None, typer.Argument(help="Scans to list, the most suspicious first.")
     ] = None,
+    model: options.Model = None,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
     store: Annotated[
         Path | None,

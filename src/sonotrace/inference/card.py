@@ -2,6 +2,7 @@
 
 import math
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
 from typing import Self
 
@@ -23,8 +24,24 @@ GRAPH = "model.onnx"
 WEIGHTS = "weights.safetensors"
 FINGERPRINTS = "fingerprints.safetensors"
 MODEL_FILES = (CARD, GRAPH, WEIGHTS, FINGERPRINTS)
+READY = Path(__file__).parents[1] / "ready"
 
 NOTICE = "For research only. Not a medical device."
+
+
+def model_folder(model: str | PathLike[str] | None) -> Path:
+    """Return the folder of a model. None means the ready-made one, inside the package."""
+    if model is None and not (READY / CARD).is_file():
+        raise SonotraceError(
+            f"This installation has no ready-made model in {READY}. Reinstall sonotrace, or name "
+            "a folder that `sonotrace train` wrote."
+        )
+    return READY if model is None else Path(model)
+
+
+def is_ready_made(model: Path) -> bool:
+    """Say whether a folder is the ready-made model's, by whatever path it was named."""
+    return model.resolve() == READY.resolve()
 
 
 class LearnedConcept(Frozen):

@@ -9,7 +9,7 @@ import numpy as np
 from sonotrace.errors import SonotraceError
 from sonotrace.imaging import Box, Scan, UnreadableError, UnsupportedError, read_scans
 from sonotrace.inference.assessment import Assessment, ConceptReading, Status
-from sonotrace.inference.card import ModelCard
+from sonotrace.inference.card import ModelCard, model_folder
 from sonotrace.inference.contour import traced
 from sonotrace.inference.frames import MOST_FRAMES, Sighting, combine
 from sonotrace.inference.runtime import LEAST_ULTRASOUND, Floats, Look, Runtime
@@ -21,11 +21,12 @@ NOT_ULTRASOUND = "the image does not look like ultrasound; give a B-mode image o
 
 
 class Predictor:
-    """A model folder, loaded. One predictor may serve many threads."""
+    """A model folder, or else the ready-made one, loaded. One predictor may serve many threads."""
 
-    def __init__(self, model: str | PathLike[str]) -> None:
-        self.card = ModelCard.read(Path(model))
-        self._runtime = Runtime(Path(model), self.card.id)
+    def __init__(self, model: str | PathLike[str] | None = None) -> None:
+        folder = model_folder(model)
+        self.card = ModelCard.read(folder)
+        self._runtime = Runtime(folder, self.card.id)
 
     def assess(self, image: str | PathLike[str]) -> Assessment:
         """Assess a picture or a DICOM file. A bad file gets a status, not an exception."""

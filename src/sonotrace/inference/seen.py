@@ -18,7 +18,7 @@ from sonotrace.cohort.copies import FINGERPRINT_VERSION, Fingerprint, has_copy
 from sonotrace.cohort.loading import LoadedCohort
 from sonotrace.cohort.reading.layouts import PUBLIC_NAMES
 from sonotrace.errors import SonotraceError
-from sonotrace.inference.card import CARD, FINGERPRINTS, MODEL_FILES, ModelCard
+from sonotrace.inference.card import CARD, FINGERPRINTS, MODEL_FILES, ModelCard, is_ready_made
 from sonotrace.progress import count, log
 from sonotrace.records import Frozen, read_record
 from sonotrace.storage import claim_file, claim_folder, staged_file, staged_folder
@@ -147,6 +147,9 @@ def _listed_cases(
 
 
 def _read_list(model: Path, card: ModelCard) -> _PatientList:
+    if is_ready_made(model):
+        # It has seen every image of its public patients, so their fingerprints are enough.
+        return _PatientList(model=card.id, datasets={})
     path = patient_list_path(model)
     if not path.exists():
         return _PatientList(model=card.id, complete=False, datasets={})

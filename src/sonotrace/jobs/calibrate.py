@@ -9,12 +9,12 @@ from sonotrace.cohort.loading import lost_files
 from sonotrace.cohort.tables.options import ReadOptions
 from sonotrace.errors import SonotraceError
 from sonotrace.inference.assessment import Status
-from sonotrace.inference.card import MODEL_FILES, ModelCard
+from sonotrace.inference.card import MODEL_FILES, ModelCard, model_folder
 from sonotrace.inference.predictor import Predictor
 from sonotrace.inference.seen import claim_model, extend_seen, staged_model
 from sonotrace.jobs.evaluate import score, unseen_cases
 from sonotrace.jobs.intake import take_in
-from sonotrace.jobs.paths import AnyPath, Paths
+from sonotrace.jobs.paths import AnyPath, Paths, as_output
 from sonotrace.progress import count, log
 from sonotrace.training.calibration import Assurance, recalibrated, require_enough
 
@@ -31,8 +31,8 @@ class Calibrated:
 
 def calibrate(
     data: Paths,
-    model: AnyPath,
-    out: AnyPath,
+    model: AnyPath | None = None,
+    out: AnyPath = "calibrated",
     *,
     sensitivity: float | None = None,
     options: ReadOptions | None = None,
@@ -42,13 +42,13 @@ def calibrate(
 
     Args:
         data: Labelled cases from the new site, in the mix of benign and malignant that it sees.
-        model: A model folder, which is left as it is.
+        model: A model folder, which is left as it is. None is the ready-made model.
         out: The new model folder.
         sensitivity: The share of cancers to catch, in place of the recipe's.
         options: How to read the data.
         overwrite: Whether a model at `out` may be replaced.
     """
-    model, out = Path(model), Path(out)
+    model, out = model_folder(model), as_output(out)
     if out.resolve() == model.resolve():
         raise SonotraceError(f"{out} is the model itself. Give --out a new folder.")
     claim_model(out, overwrite=overwrite)

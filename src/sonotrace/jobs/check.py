@@ -3,7 +3,6 @@
 import json
 from collections import Counter
 from dataclasses import asdict
-from pathlib import Path
 
 from sonotrace.cohort.audit.page import write_findings_page
 from sonotrace.cohort.audit.summary import Audit, audit
@@ -13,7 +12,7 @@ from sonotrace.cohort.reading.reader import read_cohort
 from sonotrace.cohort.reading.table import write_cohort
 from sonotrace.cohort.tables.options import ReadOptions
 from sonotrace.errors import SonotraceError
-from sonotrace.jobs.paths import AnyPath, Paths, as_paths
+from sonotrace.jobs.paths import AnyPath, Paths, as_output, as_paths
 from sonotrace.progress import count, log
 from sonotrace.storage import claim_folder, staged_folder
 
@@ -31,7 +30,7 @@ def check(
         options: How to read the data.
         overwrite: Whether an earlier check at `out` may be replaced.
     """
-    out = Path(out)
+    out = as_output(out)
     paths, options = as_paths(data), options or ReadOptions()
     given = [*paths, options.labels, options.reports, *(path / _COHORT for path in paths)]
     if (out / _COHORT).resolve() in {path.resolve() for path in given if path and path.exists()}:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from sonotrace.evaluation.comparison import Comparison, compare_reports
-from sonotrace.jobs.paths import AnyPath
+from sonotrace.jobs.paths import AnyPath, as_output
 from sonotrace.storage import claim_file, staged_file
 
 
@@ -19,7 +19,7 @@ def compare(
         overwrite: Whether a file at `out` may be replaced.
     """
     if out is not None:
-        claim_file(Path(out), overwrite=overwrite)
+        claim_file(as_output(out), overwrite=overwrite)
     comparison = compare_reports(Path(a), Path(b))
     if out is not None:
         with staged_file(Path(out)) as stage:

@@ -1,7 +1,6 @@
 """`sonotrace crossval`."""
 
 import shutil
-from pathlib import Path
 
 from sonotrace.cohort.splits import assign_folds
 from sonotrace.cohort.tables.options import ReadOptions
@@ -11,7 +10,7 @@ from sonotrace.evaluation.scored import Run, Scored
 from sonotrace.inference.predictor import Predictor
 from sonotrace.jobs.evaluate import Evaluated, publish, score
 from sonotrace.jobs.intake import take_in
-from sonotrace.jobs.paths import AnyPath, Paths
+from sonotrace.jobs.paths import AnyPath, Paths, as_output
 from sonotrace.jobs.train import carry_out
 from sonotrace.progress import log
 from sonotrace.storage import claim_folder
@@ -35,7 +34,7 @@ def crossval(
     The arguments are `train`'s, and `out` is as for `evaluate`. After an interruption, the same
     call continues.
     """
-    out = Path(out)
+    out = as_output(out)
     chosen = read_recipe(recipe, epochs, encoder_weights)
     claim_folder(out, REPORT_FILES, overwrite=overwrite)
     cohort = take_in(data, options, keep_examples=True)

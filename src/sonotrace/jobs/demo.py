@@ -1,12 +1,10 @@
 """`sonotrace demo`."""
 
-from pathlib import Path
-
 from sonotrace.cohort.phantoms import write_phantoms
 from sonotrace.evaluation.report import REPORT_FILES
 from sonotrace.inference.seen import claim_model
 from sonotrace.jobs.evaluate import Evaluated, evaluate
-from sonotrace.jobs.paths import AnyPath
+from sonotrace.jobs.paths import AnyPath, as_output
 from sonotrace.jobs.predict import predict
 from sonotrace.jobs.train import train
 from sonotrace.progress import log
@@ -15,7 +13,7 @@ from sonotrace.storage import claim_file, claim_folder, staged_folder
 
 def demo(out: AnyPath = "demo", *, overwrite: bool = False) -> Evaluated:
     """Train on synthetic phantoms, then predict and evaluate on new ones. Needs no network."""
-    out = Path(out)
+    out = as_output(out)
     phantoms, model = out / "phantoms", out / "model"
     predictions, report = out / "predictions.csv", out / "report"
     claim_model(model, overwrite=overwrite)

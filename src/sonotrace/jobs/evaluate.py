@@ -13,11 +13,11 @@ from sonotrace.evaluation.metrics import Metrics
 from sonotrace.evaluation.report import REPORT_FILES, write_report
 from sonotrace.evaluation.scored import Run, Scored
 from sonotrace.inference.assessment import Status
-from sonotrace.inference.card import ModelCard
+from sonotrace.inference.card import ModelCard, model_folder
 from sonotrace.inference.predictor import Predictor
 from sonotrace.inference.seen import seen_cases
 from sonotrace.jobs.intake import take_in
-from sonotrace.jobs.paths import AnyPath, Paths
+from sonotrace.jobs.paths import AnyPath, Paths, as_output
 from sonotrace.progress import count, log, track
 from sonotrace.storage import claim_folder, staged_folder
 
@@ -33,8 +33,8 @@ class Evaluated:
 
 def evaluate(
     data: Paths,
-    model: AnyPath,
-    out: AnyPath,
+    model: AnyPath | None = None,
+    out: AnyPath = "report",
     *,
     fold: int | None = None,
     options: ReadOptions | None = None,
@@ -44,18 +44,18 @@ def evaluate(
 
     Args:
         data: One or more data sets.
-        model: A model folder.
+        model: A model folder. None is the ready-made model.
         out: The folder for `metrics.json`, `predictions.csv`, `report.html` and the figures.
         fold: Score only this fold.
         options: How to read the data.
         overwrite: Whether a report at `out` may be replaced.
     """
-    out = Path(out)
+    model, out = model_folder(model), as_output(out)
     claim_folder(out, REPORT_FILES, overwrite=overwrite)
     predictor = Predictor(model)
     cohort = take_in(data, options, keep_examples=False)
     cases = cohort.cases if fold is None else split_fold(cohort.cases, fold)[1]
-    unseen, seen = unseen_cases(Path(model), predictor.card, cohort, cases)
+    unseen, seen = unseen_cases(model, predictor.card, cohort, cases)
     if not unseen:
         raise SonotraceError(
             "The model has seen every one of these patients, so none can be scored. Evaluate on "

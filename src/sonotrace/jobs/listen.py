@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 from threading import Event
 
 from platformdirs import user_data_path
 
 from sonotrace.errors import SonotraceError
 from sonotrace.inference.predictor import Predictor
-from sonotrace.jobs.paths import AnyPath
+from sonotrace.jobs.paths import AnyPath, as_output
 from sonotrace.pacs.node import Node
 from sonotrace.pacs.peers import Archive, Door
 from sonotrace.pacs.spool import Spool
@@ -18,7 +17,7 @@ from sonotrace.progress import log
 
 def listen(
     archive: str,
-    model: AnyPath,
+    model: AnyPath | None = None,
     *,
     title: str = "SONOTRACE",
     port: int = 11112,
@@ -32,7 +31,7 @@ def listen(
 
     Args:
         archive: Where results go, as `TITLE@HOST:PORT`.
-        model: A model folder.
+        model: A model folder. None is the ready-made model.
         title: The node's own AE title.
         port: The port to listen on. 0 takes any free one.
         callers: Who may send, each as `TITLE@ADDRESS`. With none, only this machine may.
@@ -45,7 +44,7 @@ def listen(
     destination = Archive.parse(archive)
     if not 0 < spool_limit < 2**30:
         raise SonotraceError(f"--spool-limit {spool_limit:g} is not a size. Give GiB, as in 10.")
-    folder = Path(spool) if spool else user_data_path("sonotrace", appauthor=False) / "spool"
+    folder = as_output(spool) if spool else user_data_path("sonotrace", appauthor=False) / "spool"
     predictor = Predictor(model)
     node = Node(door, destination, Spool(folder, round(spool_limit * 2**30)), predictor)
     for note in predictor.card.training.notes:

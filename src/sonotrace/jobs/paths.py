@@ -4,10 +4,23 @@ from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 
+from sonotrace.errors import SonotraceError
+from sonotrace.inference.card import is_ready_made
+
 AnyPath = str | PathLike[str]
 Paths = AnyPath | Sequence[AnyPath]
+
+_PACKAGE = Path(__file__).resolve().parents[1]
 
 
 def as_paths(paths: Paths) -> list[Path]:
     """Accept one path or several."""
     return [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]
+
+
+def as_output(out: AnyPath) -> Path:
+    """Accept a place to write, unless it is part of the installation."""
+    place = Path(out).resolve()
+    if any(up == _PACKAGE or is_ready_made(up) for up in (place, *place.parents)):
+        raise SonotraceError(f"{out} is part of the installed sonotrace. Write somewhere else.")
+    return Path(out)

@@ -3,20 +3,19 @@
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
 
 from sonotrace.cohort.reading.layouts import find_scans
 from sonotrace.errors import SonotraceError
 from sonotrace.inference.assessment import Status, prediction_columns
 from sonotrace.inference.predictor import Predictor
-from sonotrace.jobs.paths import AnyPath, Paths, as_paths
+from sonotrace.jobs.paths import AnyPath, Paths, as_output, as_paths
 from sonotrace.progress import count, log, track
 from sonotrace.storage import claim_file, staged_file, write_csv, write_rows
 
 
 def predict(
     images: Paths,
-    model: AnyPath,
+    model: AnyPath | None = None,
     out: AnyPath | None = None,
     *,
     dicom_out: AnyPath | None = None,
@@ -28,19 +27,19 @@ def predict(
 
     Args:
         images: Files, or folders to search.
-        model: A model folder.
+        model: A model folder. None is the ready-made model.
         out: The CSV file to write. None writes to standard output.
         dicom_out: A folder for a structured report and a secondary capture of each DICOM image.
         overwrite: Whether a file at `out`, or the same result in `dicom_out`, may be replaced.
     """
-    paths, table = as_paths(images), None if out is None else Path(out)
+    paths, table = as_paths(images), None if out is None else as_output(out)
     if table:
         claim_file(table, overwrite=overwrite)
     results = None
     if dicom_out is not None:
         from sonotrace.pacs.folder import ResultFolder
 
-        results = ResultFolder(Path(dicom_out), overwrite=overwrite)
+        results = ResultFolder(as_output(dicom_out), overwrite=overwrite)
     if not any(path.exists() for path in paths):
         raise SonotraceError(f"{', '.join(map(str, paths[:3]))} does not exist. Check the path.")
     files = find_scans(paths)

@@ -8,7 +8,7 @@ from sonotrace.cohort.tables.options import ReadOptions
 from sonotrace.inference.card import ModelCard
 from sonotrace.inference.seen import claim_model, staged_model, write_patient_list
 from sonotrace.jobs.intake import take_in
-from sonotrace.jobs.paths import AnyPath, Paths
+from sonotrace.jobs.paths import AnyPath, Paths, as_output
 from sonotrace.progress import log
 from sonotrace.training.fit import fit, write_model
 from sonotrace.training.plan import Plan, make_plan
@@ -49,7 +49,7 @@ def train(
         options: How to read the data.
         overwrite: Whether a model at `out` may be replaced.
     """
-    out = Path(out)
+    out = as_output(out)
     chosen = read_recipe(recipe, epochs, encoder_weights)
     claim_model(out, overwrite=overwrite)
     cohort = take_in(data, options, keep_examples=True)

@@ -12,7 +12,7 @@ from platformdirs import user_data_path
 
 from sonotrace.errors import SonotraceError
 from sonotrace.inference.predictor import Predictor
-from sonotrace.jobs.paths import AnyPath
+from sonotrace.jobs.paths import AnyPath, as_output
 from sonotrace.progress import log
 from sonotrace.service.access import Access
 from sonotrace.service.app import make_app
@@ -22,7 +22,7 @@ _SECONDS_TO_FINISH = 300
 
 
 def serve(
-    model: AnyPath,
+    model: AnyPath | None = None,
     folder: AnyPath | None = None,
     *,
     port: int = 8000,
@@ -37,7 +37,7 @@ def serve(
     """Serve the review page and the HTTP API until interrupted, then finish the requests in hand.
 
     Args:
-        model: A model folder.
+        model: A model folder. None is the ready-made model.
         folder: Scans to list. Nothing is written there.
         port: The port to listen on. 0 takes any free one.
         store: Where corrections and uploads are kept, if not in the user's data folder.
@@ -50,7 +50,7 @@ def serve(
     """
     access, limits = Access(host, token, tuple(allow_hosts)), Limits(queue, upload_mib)
     predictor = Predictor(model)
-    kept = Path(store) if store else user_data_path("sonotrace", appauthor=False)
+    kept = as_output(store) if store else user_data_path("sonotrace", appauthor=False)
     app = make_app(predictor, kept, Path(folder) if folder else None, access, limits)
     for note in predictor.card.training.notes:
         log.warning("%s", note)

@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: install demo test lint
+.PHONY: install demo test lint ready-model
 
 install: $(VENV)/installed
 
@@ -17,6 +17,9 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+ready-model: install
+	$(BIN)/python scripts/ready_model.py "$(SONOTRACE_DATA)/bus-bra" "$(SONOTRACE_DATA)/breast"
 
 $(VENV)/installed: pyproject.toml requirements.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "sonotrace needs Python 3.11 or later. Name one, as in: make PYTHON=python3.12")'

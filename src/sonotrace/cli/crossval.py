@@ -14,6 +14,7 @@ def crossval(
     recipe: options.RecipeName = "default",
     epochs: options.Epochs = None,
     seed: options.Seed = 0,
+    start_from: options.StartFrom = None,
     encoder_weights: options.EncoderWeights = None,
     overwrite: options.Overwrite = False,
 ) -> None:
@@ -24,6 +25,7 @@ def crossval(
         recipe=recipe,
         epochs=epochs,
         seed=seed,
+        start_from=start_from,
         encoder_weights=encoder_weights,
         options=reading,
         overwrite=overwrite,

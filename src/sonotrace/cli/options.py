@@ -35,6 +35,14 @@ Epochs = Annotated[
 Seed = Annotated[
     int, typer.Option(min=0, help="The same seed gives the same model.", rich_help_panel=_TRAINING)
 ]
+StartFrom = Annotated[
+    str | None,
+    typer.Option(
+        metavar="MODEL",
+        help="A model folder to adapt, or ready for the ready-made model.",
+        rich_help_panel=_TRAINING,
+    ),
+]
 EncoderWeights = Annotated[
     Path | None,
     typer.Option(help="A timm weights file, in place of a download.", rich_help_panel=_TRAINING),

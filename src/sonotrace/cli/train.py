@@ -20,6 +20,7 @@ def train(
     recipe: options.RecipeName = "default",
     epochs: options.Epochs = None,
     seed: options.Seed = 0,
+    start_from: options.StartFrom = None,
     encoder_weights: options.EncoderWeights = None,
     overwrite: options.Overwrite = False,
 ) -> None:
@@ -31,6 +32,7 @@ def train(
         epochs=epochs,
         seed=seed,
         hold_out_fold=hold_out_fold,
+        start_from=start_from,
         encoder_weights=encoder_weights,
         options=reading,
         overwrite=overwrite,

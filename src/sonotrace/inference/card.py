@@ -31,12 +31,17 @@ NOTICE = "For research only. Not a medical device."
 
 def model_folder(model: str | PathLike[str] | None) -> Path:
     """Return the folder of a model. None means the ready-made one, inside the package."""
-    if model is None and not (READY / CARD).is_file():
+    if model is None and not has_ready_made():
         raise SonotraceError(
             f"This installation has no ready-made model in {READY}. Reinstall sonotrace, or name "
             "a folder that `sonotrace train` wrote."
         )
     return READY if model is None else Path(model)
+
+
+def has_ready_made() -> bool:
+    """Say whether this installation has its ready-made model."""
+    return (READY / CARD).is_file()
 
 
 def is_ready_made(model: Path) -> bool:
@@ -132,7 +137,11 @@ class OperatingPoint(Frozen):
 
 
 class TrainingSummary(Frozen):
-    """What the model learned from. It names no patient, file or folder."""
+    """What the model learned from. It names no patient, file or folder.
+
+    `started_from` is the id of a model whose weights it began with. The tallies leave out that
+    model's data.
+    """
 
     seed: int
     steps: int
@@ -140,6 +149,7 @@ class TrainingSummary(Frozen):
     weights: Tally
     calibration: Tally
     notes: tuple[str, ...]
+    started_from: str | None = None
 
 
 class ModelCard(Frozen):
@@ -173,6 +183,6 @@ class ModelCard(Frozen):
         if not path.is_file():
             raise SonotraceError(
                 f"{folder} is not a model folder: it has no {CARD}. "
-                "Give --model the folder that `sonotrace train` wrote."
+                "Give the folder that `sonotrace train` wrote."
             )
         return read_record(path, cls, "train again")

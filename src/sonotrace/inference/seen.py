@@ -26,15 +26,17 @@ from sonotrace.storage import claim_file, claim_folder, staged_file, staged_fold
 _KEY = f"version_{FINGERPRINT_VERSION}"
 
 
-class _PatientList(Frozen):
+class PatientList(Frozen):
     """Digests of patient ids, under the digest of their data set.
 
-    It is not `complete` if the model was calibrated from one whose own list was missing.
+    It is not `complete` if the model came from one whose own list was missing. The digests are
+    salted with the id of the first model in that line.
     """
 
     format: int = 1
     notice: str = "Derived from patient ids. Keep this with the patient data; do not share it."
     model: str
+    salt: str | None = None
     complete: bool = True
     datasets: dict[str, list[str]]
 
@@ -72,9 +74,17 @@ def write_fingerprints(folder: Path, fingerprints: Sequence[Fingerprint]) -> Non
     (folder / FINGERPRINTS).write_bytes(save({_KEY: np.stack(ordered)}))
 
 
-def write_patient_list(path: Path, card: ModelCard, cases: Iterable[Case]) -> None:
-    """Store which patients a model has seen."""
-    _write_list(path, card, cases, _PatientList(model=card.id, datasets={}))
+def write_patient_list(
+    path: Path, card: ModelCard, cases: Iterable[Case], earlier: PatientList | None = None
+) -> None:
+    """Store which patients a model has seen: these, and those of the model that it came from."""
+    record = earlier or PatientList(model=card.id, datasets={})
+    datasets = {dataset: set(patients) for dataset, patients in record.datasets.items()}
+    for case in cases:
+        datasets.setdefault(_digest(record, case.dataset), set()).update(_ids(record, case))
+    listed = {dataset: sorted(patients) for dataset, patients in datasets.items()}
+    changes = {"model": card.id, "salt": record.salt or record.model, "datasets": listed}
+    path.write_text(record.model_copy(update=changes).model_dump_json(indent=2))
 
 
 def extend_seen(
@@ -86,28 +96,21 @@ def extend_seen(
     patient_list: Path,
 ) -> None:
     """Store in `folder` and `patient_list` all that `model` has seen, and these cases too."""
-    write_fingerprints(folder, [*_read_fingerprints(model), *fingerprints])
-    _write_list(patient_list, card, cases, _read_list(model, card))
-
-
-def _write_list(path: Path, card: ModelCard, cases: Iterable[Case], earlier: _PatientList) -> None:
-    datasets = {dataset: set(patients) for dataset, patients in earlier.datasets.items()}
-    for case in cases:
-        datasets.setdefault(_digest(card, case.dataset), set()).update(_ids(card, case))
-    listed = {dataset: sorted(patients) for dataset, patients in datasets.items()}
-    path.write_text(earlier.model_copy(update={"datasets": listed}).model_dump_json(indent=2))
+    write_fingerprints(folder, [*read_fingerprints(model), *fingerprints])
+    write_patient_list(patient_list, card, cases, read_patient_list(model, card))
 
 
 def seen_cases(model: Path, card: ModelCard, cohort: LoadedCohort) -> tuple[set[Case], set[Case]]:
     """Return the cases whose image the model has seen, and those patients' other cases."""
     panes = [(case, pane) for case, own in cohort.fingerprints.items() for pane in own]
-    matches = has_copy([pane for _, pane in panes], _read_fingerprints(model))
+    matches = has_copy([pane for _, pane in panes], read_fingerprints(model))
     images = {case for (case, _), match in zip(panes, matches, strict=True) if match}
     groups = {case.group for case in images | _listed_cases(model, card, cohort.cases, images)}
     return images, {case for case in cohort.cases if case.group in groups} - images
 
 
-def _read_fingerprints(model: Path) -> list[Fingerprint]:
+def read_fingerprints(model: Path) -> list[Fingerprint]:
+    """Return the fingerprints of the images that a model has seen."""
     try:
         return list(load_file(model / FINGERPRINTS)[_KEY])
     except (OSError, SafetensorError, KeyError) as error:
@@ -120,7 +123,7 @@ def _read_fingerprints(model: Path) -> list[Fingerprint]:
 def _listed_cases(
     model: Path, card: ModelCard, cases: Sequence[Case], seen_images: set[Case]
 ) -> set[Case]:
-    record, path = _read_list(model, card), patient_list_path(model)
+    record, path = read_patient_list(model, card), patient_list_path(model)
     if not record.complete:
         lacking = "the list from training" if path.exists() else path
         log.warning("Without %s, training patients are recognised only by their images.", lacking)
@@ -129,13 +132,13 @@ def _listed_cases(
         (case, key)
         for case in cases
         for key, patients in listed.items()
-        if not patients.isdisjoint(_ids(card, case))
+        if not patients.isdisjoint(_ids(record, case))
     }
     # A data set that has moved is still known by a seen image under its old patient id.
     same = {(case.dataset, key) for case, key in namesakes if case in seen_images}
-    same |= {(case.dataset, _digest(card, case.dataset)) for case in cases}
+    same |= {(case.dataset, _digest(record, case.dataset)) for case in cases}
     found = {case for case, key in namesakes if (case.dataset, key) in same}
-    public = {_digest(card, name) for name in PUBLIC_NAMES if name}
+    public = {_digest(record, name) for name in PUBLIC_NAMES if name}
     doubtful = {c for c, key in namesakes if key not in public and c.dataset not in PUBLIC_NAMES}
     if others := doubtful - found:
         log.warning(
@@ -146,22 +149,23 @@ def _listed_cases(
     return found
 
 
-def _read_list(model: Path, card: ModelCard) -> _PatientList:
+def read_patient_list(model: Path, card: ModelCard) -> PatientList:
+    """Return a model's list of patients, which is empty and not complete if it is lost."""
     if is_ready_made(model):
         # It has seen every image of its public patients, so their fingerprints are enough.
-        return _PatientList(model=card.id, datasets={})
+        return PatientList(model=card.id, datasets={})
     path = patient_list_path(model)
     if not path.exists():
-        return _PatientList(model=card.id, complete=False, datasets={})
-    listed = read_record(path, _PatientList, "remove it")
+        return PatientList(model=card.id, complete=False, datasets={})
+    listed = read_record(path, PatientList, "remove it")
     if listed.model != card.id:
         raise SonotraceError(f"{path} belongs to another model. Restore it, or remove it.")
     return listed
 
 
-def _ids(card: ModelCard, case: Case) -> list[str]:
-    return [_digest(card, tie) for tie in case.ties]
+def _ids(record: PatientList, case: Case) -> list[str]:
+    return [_digest(record, tie) for tie in case.ties]
 
 
-def _digest(card: ModelCard, text: str) -> str:
-    return hashlib.sha256(f"{card.id}:{text!a}".encode()).hexdigest()[:24]
+def _digest(record: PatientList, text: str) -> str:
+    return hashlib.sha256(f"{record.salt or record.model}:{text!a}".encode()).hexdigest()[:24]

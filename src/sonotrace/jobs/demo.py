@@ -9,10 +9,12 @@ from sonotrace.jobs.predict import predict
 from sonotrace.jobs.train import train
 from sonotrace.progress import log
 from sonotrace.storage import claim_file, claim_folder, staged_folder
+from sonotrace.training.team import require_alone
 
 
 def demo(out: AnyPath = "demo", *, overwrite: bool = False) -> Evaluated:
     """Train on synthetic phantoms, then predict and evaluate on new ones. Needs no network."""
+    require_alone("demo")
     out = as_output(out)
     phantoms, model = out / "phantoms", out / "model"
     predictions, report = out / "predictions.csv", out / "report"

@@ -16,10 +16,10 @@ from sonotrace.imaging.view import view, whole_window, zoom_window
 from sonotrace.inference.card import LearnedConcept, Preprocessing
 from sonotrace.lexicon import CATEGORIES, category_ranks
 from sonotrace.model.targets import Targets, Teacher
-from sonotrace.parallel import in_parallel
 from sonotrace.training.augmentation import close_view, varied_brightness, wide_view
 from sonotrace.training.recipe import Recipe
 from sonotrace.training.teacher import keep_visible
+from sonotrace.training.team import team
 
 _DECOY_IMPORTANCE = 0.5
 
@@ -72,11 +72,11 @@ class Course:
         """Return a step's views and targets, and seed PyTorch for the whole step."""
         torch.manual_seed(int(self._random(0, step).integers(2**63)))
         turns = range(step * self.recipe.batch, (step + 1) * self.recipe.batch)
-        close = self._lesson(self._order[turns], in_parallel(self._close, turns), device)
+        close = self._lesson(self._order[turns], team().share_out(self._close, turns), device)
         if not (self.preprocessing.zoom and self.recipe.wide_batch):
             return Batch(*close)
         turns = range(step * self.recipe.wide_batch, (step + 1) * self.recipe.wide_batch)
-        wide = self._lesson(self._wide_order[turns], in_parallel(self._wide, turns), device)
+        wide = self._lesson(self._wide_order[turns], team().share_out(self._wide, turns), device)
         return Batch(*close, *wide)
 
     def _close(self, turn: int) -> Sequence[Grey | None]:

@@ -4,12 +4,13 @@ from pathlib import Path
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save
+from safetensors.torch import load, save
 from torch import nn
 from torch.optim import Optimizer
 
 from sonotrace.errors import SonotraceError
 from sonotrace.storage import staged_file
+from sonotrace.training.team import team
 
 
 def save_checkpoint(path: Path, network: nn.Module, optimiser: Optimizer, steps_done: int) -> None:
@@ -22,9 +23,12 @@ def save_checkpoint(path: Path, network: nn.Module, optimiser: Optimizer, steps_
 
 
 def restore_checkpoint(path: Path, network: nn.Module, optimiser: Optimizer) -> int:
-    """Load a checkpoint, and return the number of steps done."""
+    """Load the writer's checkpoint, if there is one, and return the number of steps done."""
+    stored = team().by_writer(lambda: path.read_bytes() if path.exists() else None)
+    if stored is None:
+        return 0
     try:
-        tensors = load_file(path)
+        tensors = load(stored)
     except SafetensorError as error:
         raise SonotraceError(f"{path} is damaged. Delete it to train from the start.") from error
     network.load_state_dict({name: tensors[f"network/{name}"] for name in network.state_dict()})

@@ -22,13 +22,14 @@ from sonotrace.training.calibration import calibrated
 from sonotrace.training.loop import run_course
 from sonotrace.training.plan import Plan
 from sonotrace.training.reading import read_views
+from sonotrace.training.source import Source
 
 
-def build_network(course: Course) -> Network:
-    """Return the untrained network that a course calls for."""
+def build_network(course: Course, source: Source | None = None) -> Network:
+    """Return the network that a course calls for: untrained, or with a source's weights."""
     recipe = course.recipe
     torch.manual_seed(course.seed)
-    weights = recipe.encoder_weights or recipe.pretrained
+    weights = False if source else recipe.encoder_weights or recipe.pretrained
     method = find_method(recipe.method)
     if method.taught and not course.concepts:
         method = Plain
@@ -44,7 +45,10 @@ def build_network(course: Course) -> Network:
             encoder.width, course.concepts, recipe.editor, recipe.text_encoder, encoder.layer_widths
         )
     )
-    return Network(encoder, head, locates=course.preprocessing.zoom is not None)
+    network = Network(encoder, head, locates=course.preprocessing.zoom is not None)
+    if source:
+        source.lend(network)
+    return network
 
 
 def fit(plan: Plan, checkpoint: Path) -> Network:
@@ -66,7 +70,7 @@ def fit(plan: Plan, checkpoint: Path) -> Network:
         log.info("Not learning from %s, with no mass to describe.", count(normal, "normal image"))
     for note in plan.notes:
         log.warning("%s", note)
-    network = build_network(course)
+    network = build_network(course, plan.source)
     run_course(network, course, checkpoint)
     if type(network.head).finish is not Method.finish:
         _finish(network, course)
@@ -96,5 +100,6 @@ def write_model(network: Network, plan: Plan, folder: Path) -> ModelCard:
     for note in card.training.notes[len(plan.notes) :]:
         log.warning("%s", note)
     card.write(folder)
-    write_fingerprints(folder, [p for case in plan.seen for p in plan.cohort.fingerprints[case]])
+    prints = [pane for case in plan.seen for pane in plan.cohort.fingerprints[case]]
+    write_fingerprints(folder, [*prints, *(plan.source.fingerprints if plan.source else ())])
     return card

@@ -1,12 +1,12 @@
 """Fitting a recipe to what a cohort can teach, and saying where it had to give way."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from sonotrace.cohort.case import SYNTHETIC, Case, Label
-from sonotrace.cohort.loading import LoadedCohort
+from sonotrace.cohort.loading import Example, LoadedCohort
 from sonotrace.cohort.outlines import measured_descriptors
 from sonotrace.cohort.splits import split_calibration, split_fold
 from sonotrace.errors import SonotraceError
@@ -24,11 +24,13 @@ from sonotrace.parallel import in_parallel
 from sonotrace.progress import count, log
 from sonotrace.training.batches import Course
 from sonotrace.training.recipe import Recipe
-from sonotrace.training.teacher import appoint_teacher
+from sonotrace.training.source import Source
+from sonotrace.training.teacher import anchored_teacher, appoint_teacher
 from sonotrace.training.vocabulary import LEAST_PATIENTS
 
 # Only marked images give close views, and the diagnosis is made from those: each class needs them.
 _LEAST_MARKED_SHARE = 1 / 3
+_FROM_PHANTOMS = "This model learned from synthetic phantoms. Do not use it on real scans."
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class Plan:
     calibration_cases: Sequence[Case]
     held_out_fold: int | None
     notes: tuple[str, ...]
+    source: Source | None = None
 
     @property
     def seen(self) -> list[Case]:
@@ -54,6 +57,8 @@ class Plan:
         digest = hashlib.sha256(repr(settings).encode() + outside_source(course.recipe.method))
         if (weights := course.recipe.encoder_weights) and weights.is_file():
             digest.update(weights.read_bytes())
+        if self.source:
+            digest.update(f"{self.source.card.id}{self.source.adapts}".encode())
         for targets in (course.teacher.sets, course.teacher.weights, course.categories):
             digest.update(targets.numpy().tobytes())
         for case in self.seen:
@@ -82,48 +87,106 @@ class Plan:
                 weights=_tally(course.cases),
                 calibration=_tally(self.calibration_cases),
                 notes=self.notes,
+                started_from=self.source.card.id if self.source else None,
             ),
         )
 
 
-def make_plan(cohort: LoadedCohort, recipe: Recipe, seed: int, hold_out_fold: int | None) -> Plan:
+def make_plan(
+    cohort: LoadedCohort,
+    recipe: Recipe,
+    seed: int,
+    hold_out_fold: int | None,
+    source: Source | None = None,
+) -> Plan:
     """Split the cohort, appoint the teacher and choose the views."""
     if not 0 <= seed < 2**32:
         raise SonotraceError(f"The seed {seed} is out of range. Use 0 to {2**32 - 1}.")
     usable = _usable_cases(cohort, hold_out_fold)
-    cases, calibration_cases = split_calibration(usable, recipe.calibration_share, seed)
-    examples = [cohort.examples[case] for case in cases]
+    cases, calibration_cases = _split(usable, source.seen if source else (), recipe, seed)
+    examples = source.examples if source else cohort.examples
     notes = []
-    if any(case.dataset == SYNTHETIC for case in cases):
-        notes.append("This model learned from synthetic phantoms. Do not use it on real scans.")
+    inherited = source.card.training.notes if source else ()
+    if _FROM_PHANTOMS in inherited or any(case.dataset == SYNTHETIC for case in cases):
+        notes.append(_FROM_PHANTOMS)
 
-    marked = [case for case in cases if cohort.examples[case].box]
-    everyone, outlined = _tally(cases), _tally(marked)
-    shares = outlined.benign / everyone.benign, outlined.malignant / everyone.malignant
-    can_locate = outlined.patients >= LEAST_PATIENTS and min(shares) >= _LEAST_MARKED_SHARE
-    if recipe.locate and not can_locate:
+    zoom = recipe.zoom if recipe.locate else None
+    if source:
+        zoom = source.card.preprocessing.zoom
+        if zoom and not can_locate(cases, examples, least_patients=1):
+            if not source.adapts:
+                log.warning("The ready-made model finds too few of these masses to lend a locator.")
+                return make_plan(cohort, recipe, seed, hold_out_fold)
+            raise SonotraceError(
+                f"Even with those that model {source.card.id} finds, only "
+                f"{_marked_in_words(cases, examples)} have a marked mass. Add masks or boxes, or "
+                "train without --start-from."
+            )
+    elif zoom and not can_locate(cases, examples):
+        zoom = None
         notes.append(
-            f"{outlined.benign} of {everyone.benign} benign and {outlined.malignant} of "
-            f"{everyone.malignant} malignant training images have outlines, too few to learn to "
-            "locate, so the model reads the whole image."
+            f"{_marked_in_words(cases, examples)} have outlines, too few to learn to locate, so "
+            "the model reads the whole image."
         )
-    zoom = recipe.zoom if recipe.locate and can_locate else None
     taught = find_method(recipe.method).taught
 
     def lesson(case: Case) -> Mapping[str, Descriptor]:
         if not taught:
             return {}
+        # The cohort's own example: an outline that a source drew is never measured.
         example = cohort.examples[case]
         outline = example.outline if recipe.measure_outlines else None
         measured = {} if outline is None else measured_descriptors(example.pixels, outline)
         return {**measured, **case.descriptors}
 
-    concepts, teacher = appoint_teacher(cases, list(in_parallel(lesson, cases)))
-    notes += _teacher_notes(concepts, recipe)
-    course = Course(
-        cases, examples, concepts, teacher, Preprocessing(side=recipe.side, zoom=zoom), recipe, seed
+    lessons = list(in_parallel(lesson, cases))
+    if source:
+        notes += source.notes(cohort, cases, {name for said in lessons for name in said})
+    if source and source.adapts:
+        concepts, teacher = anchored_teacher(source.card.concepts, cases, lessons, source.answers)
+    else:
+        concepts, teacher = appoint_teacher(cases, lessons)
+        notes += _teacher_notes(concepts, recipe)
+    views = Preprocessing(side=recipe.side, zoom=zoom)
+    course = Course(cases, [examples[c] for c in cases], concepts, teacher, views, recipe, seed)
+    return Plan(cohort, course, calibration_cases, hold_out_fold, tuple(notes), source)
+
+
+def can_locate(
+    cases: Sequence[Case], examples: Mapping[Case, Example], least_patients: int = LEAST_PATIENTS
+) -> bool:
+    """Say whether enough of these masses are marked to train a model that locates and zooms."""
+    everyone, marked = _tally(cases), _tally([case for case in cases if examples[case].box])
+    return (
+        marked.patients >= least_patients
+        and marked.benign >= _LEAST_MARKED_SHARE * everyone.benign
+        and marked.malignant >= _LEAST_MARKED_SHARE * everyone.malignant
     )
-    return Plan(cohort, course, calibration_cases, hold_out_fold, tuple(notes))
+
+
+def _marked_in_words(cases: Sequence[Case], examples: Mapping[Case, Example]) -> str:
+    everyone, marked = _tally(cases), _tally([case for case in cases if examples[case].box])
+    return (
+        f"{marked.benign} of {everyone.benign} benign and {marked.malignant} of "
+        f"{everyone.malignant} malignant training images"
+    )
+
+
+def _split(
+    cases: Sequence[Case], seen: Collection[Case], recipe: Recipe, seed: int
+) -> tuple[list[Case], list[Case]]:
+    """Return the cases for the weights, and those to calibrate on, which no source has seen."""
+    known, new = [c for c in cases if c in seen], [c for c in cases if c not in seen]
+    try:
+        learned, aside = split_calibration(new, recipe.calibration_share, seed)
+    except SonotraceError as error:
+        if not known:
+            raise
+        raise SonotraceError(
+            f"The model to start from has seen the patients of {count(len(known), 'image')}, "
+            f"who therefore do not count. {error}"
+        ) from error
+    return learned + known, aside
 
 
 def _usable_cases(cohort: LoadedCohort, hold_out_fold: int | None) -> list[Case]:

@@ -136,10 +136,11 @@ def read_recipe(
     source: Recipe | str | PathLike[str],
     epochs: int | None = None,
     encoder_weights: str | PathLike[str] | None = None,
+    default: Recipe = RECIPES["default"],
 ) -> Recipe:
     """Return a named recipe, a method's or a TOML file's. `epochs` is followed exactly."""
-    recipe = source if isinstance(source, Recipe) else _named_recipe(str(source))
-    fields = dict(recipe) if recipe else _read_toml(Path(str(source)))
+    recipe = source if isinstance(source, Recipe) else _named_recipe(str(source), default)
+    fields = dict(recipe) if recipe else _read_toml(Path(str(source)), default)
     if epochs is not None:
         fields |= {"epochs": epochs, "least_steps": 0}
     if encoder_weights is not None:
@@ -154,16 +155,16 @@ def read_recipe(
         ) from error
 
 
-def _named_recipe(name: str) -> Recipe | None:
+def _named_recipe(name: str, default: Recipe) -> Recipe | None:
     if name not in RECIPES and names_a_method(name):
         try:
             return Recipe().for_method(name)
         except ValidationError as error:
             raise SonotraceError(f"{name} asks for changes that no recipe has: {error}") from error
-    return RECIPES.get(name)
+    return default if name == "default" else RECIPES.get(name)
 
 
-def _read_toml(path: Path) -> dict[str, Any]:
+def _read_toml(path: Path, default: Recipe) -> dict[str, Any]:
     remedy = f"Use one of {', '.join(dict.fromkeys([*RECIPES, *method_names()]))}, module:Class"
     if not path.is_file():
         raise SonotraceError(f'There is no recipe "{path}". {remedy}, or a TOML file.')
@@ -172,11 +173,12 @@ def _read_toml(path: Path) -> dict[str, Any]:
     except ValueError as error:
         raise SonotraceError(f"{path} is not valid TOML: {error}") from error
     base = str(changes.pop("base", "default"))
-    if not (recipe := _named_recipe(base)):
+    if not (recipe := _named_recipe(base, default)):
         raise SonotraceError(f'{path}: base "{base}" is not a recipe. {remedy}.')
+    name = f"{recipe.name}, changed"
     if isinstance(method := changes.get("method"), str) and names_a_method(method):
         recipe = recipe.for_method(method)
-    fields = recipe.model_dump() | {"name": f"{base}, changed"}
+    fields = recipe.model_dump() | {"name": name}
     if "epochs" in changes:
         fields["least_steps"] = 0
     if "encoder" in changes:

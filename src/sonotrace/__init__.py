@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from sonotrace.jobs.crossval import crossval as crossval
     from sonotrace.jobs.demo import demo as demo
     from sonotrace.jobs.evaluate import evaluate as evaluate
+    from sonotrace.jobs.export import export as export
     from sonotrace.jobs.listen import listen as listen
     from sonotrace.jobs.predict import predict as predict
     from sonotrace.jobs.train import train as train
@@ -40,6 +41,7 @@ _HOMES = {
     "crossval": "jobs.crossval",
     "demo": "jobs.demo",
     "evaluate": "jobs.evaluate",
+    "export": "jobs.export",
     "listen": "jobs.listen",
     "predict": "jobs.predict",
     "serve": "service.server",

@@ -13,6 +13,7 @@ from sonotrace.cli.compare import compare
 from sonotrace.cli.crossval import crossval
 from sonotrace.cli.demo import demo
 from sonotrace.cli.evaluate import evaluate
+from sonotrace.cli.export import export
 from sonotrace.cli.listen import listen
 from sonotrace.cli.predict import predict
 from sonotrace.cli.serve import serve
@@ -21,7 +22,19 @@ from sonotrace.errors import SonotraceError
 from sonotrace.progress import log
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (demo, check, train, predict, evaluate, crossval, compare, calibrate, serve, listen):
+for command in (
+    demo,
+    check,
+    train,
+    predict,
+    evaluate,
+    crossval,
+    compare,
+    calibrate,
+    serve,
+    listen,
+    export,
+):
     app.command()(command)
 
 

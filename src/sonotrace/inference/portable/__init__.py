@@ -1,0 +1,1 @@
+"""A model as one ONNX file, which needs ONNX Runtime and nothing else."""

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 import torch
 from torch import distributed
+from torch.distributed.rendezvous import rendezvous
 
 from sonotrace.errors import SonotraceError
 from sonotrace.parallel import in_parallel
@@ -134,12 +135,12 @@ def _meet(joined: Team) -> None:
             raise SonotraceError(f"This machine has no GPU {gpu}. Start one process for each GPU.")
         torch.cuda.set_device(gpu)
     try:
-        store, rank, size = next(distributed.rendezvous("env://", joined.rank, joined.size))
+        store, rank, size = next(rendezvous("env://", joined.rank, joined.size))
         # A launcher's store outlives a training, and would give the next one stale addresses.
         meeting = f"sonotrace/{os.environ.get('TORCHELASTIC_RESTART_COUNT')}/{next(_meetings)}"
         distributed.init_process_group(
             "cpu:gloo,cuda:nccl" if uses_gpu() else "gloo",
-            store=distributed.PrefixStore(meeting, store),
+            store=distributed.PrefixStore(meeting, store),  # type: ignore[attr-defined]
             rank=rank,
             world_size=size,
         )

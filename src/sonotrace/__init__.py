@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from sonotrace.jobs.predict import predict as predict
     from sonotrace.jobs.train import train as train
     from sonotrace.service.server import serve as serve
+    from sonotrace.study.job import run_study as run_study
     from sonotrace.training.recipe import Recipe as Recipe
 
 _HOMES = {
@@ -44,6 +45,7 @@ _HOMES = {
     "export": "jobs.export",
     "listen": "jobs.listen",
     "predict": "jobs.predict",
+    "run_study": "study.job",
     "serve": "service.server",
     "train": "jobs.train",
 }

@@ -7,11 +7,10 @@ from xml.etree import ElementTree
 import pytest
 from tables import phantom_rows, read_rows, write_table
 
-from sonotrace.errors import SonotraceError
+from sonotrace import SonotraceError, run_study
 from sonotrace.jobs.intake import take_in
 from sonotrace.study import conduct
 from sonotrace.study.datasets import cast
-from sonotrace.study.job import run_study
 from sonotrace.study.schedule import Run
 from sonotrace.study.sizes import SIZES
 from sonotrace.study.variants import Variants
@@ -179,3 +178,19 @@ def test_other_files_and_another_sizes_report_are_not_replaced(own, finished, tm
 def test_bad_settings_are_refused_at_once(given, message, tmp_path):
     with pytest.raises(SonotraceError, match=message):
         run_study([], tmp_path, **given)
+
+
+def test_the_command_lists_rebuilds_and_tells_of_failures(finished, tmp_path, run, monkeypatch):
+    shutil.copytree(finished.folder / "runs", tmp_path / "runs")
+    command = "study", "--size", "smoke", "--out", tmp_path
+    assert run(*command, "--dry-run")[0] == 0
+    assert not (tmp_path / "report.html").exists()
+
+    def diverge(plan, checkpoint):
+        raise SonotraceError("Training diverged.")
+
+    monkeypatch.setattr(conduct, "fit", diverge)
+    shutil.rmtree(tmp_path / "runs" / finished.runs[2].key)
+    status, said = run(*command)
+    assert (status, "1 run failed. ResNet-50" in said) == (1, True)
+    assert read_rows(tmp_path / "table1.csv")[1]["status"] == "not yet run"

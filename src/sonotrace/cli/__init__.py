@@ -17,6 +17,7 @@ from sonotrace.cli.export import export
 from sonotrace.cli.listen import listen
 from sonotrace.cli.predict import predict
 from sonotrace.cli.serve import serve
+from sonotrace.cli.study import study
 from sonotrace.cli.train import train
 from sonotrace.errors import SonotraceError
 from sonotrace.progress import log
@@ -30,6 +31,7 @@ for command in (
     evaluate,
     crossval,
     compare,
+    study,
     calibrate,
     serve,
     listen,

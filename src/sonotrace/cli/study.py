@@ -27,7 +27,7 @@ def study(
     out: Annotated[Path, typer.Option(help="The folder for the tables, the report and the runs.")],
     data: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[DATA]...", help="Data sets. The smoke size needs none."),
+        typer.Argument(metavar="DATA", help="Data sets. The smoke size needs none."),
     ] = None,
     method: Annotated[
         list[str] | None, typer.Option(help="One more row: a method's name, or module:Class.")

@@ -47,7 +47,7 @@ def test_an_editor_reads_the_image_and_the_other_concepts(editor):
 
 @pytest.mark.parametrize(("name", "editor"), [("test_vit", "mlp"), ("test_convnext", "gate")])
 def test_the_graph_gives_what_the_network_gives_at_any_size(name, editor, tmp_path):
-    encoder = Encoder(name, 64, {}, weights=False, depth=2 / 3, glance_depth=1 / 3)
+    encoder = Encoder(name, 64, {}, weights=False, depth=2 / 3)
     network = Network(encoder, scrambled(editor, encoder.width), locates=True)
     random, preprocessing = np.random.default_rng(0), Preprocessing(side=64, zoom=1.5)
     sample, other = (random.integers(256, size=s, dtype=np.uint8) for s in ((90, 70), (50, 120)))
@@ -62,11 +62,9 @@ def test_the_graph_gives_what_the_network_gives_at_any_size(name, editor, tmp_pa
     assert max(len(tensor.raw_data) for tensor in inline) < 20_000
 
 
-def test_a_glance_leaves_a_transformer_early():
-    encoder = Encoder("test_vit", 64, {}, weights=False, depth=2 / 3, glance_depth=1 / 3)
-    encoder.glance(torch.rand(1, 1, 64, 64)).grid.square().sum().backward()
-    used = [block.attn.qkv.weight.grad is not None for block in encoder.backbone.blocks]
-    assert used == [True, True, False, False]
+def test_a_transformer_keeps_its_first_blocks():
+    whole, short = (Encoder("test_vit", 64, {}, weights=False, depth=d) for d in (1, 2 / 3))
+    assert (len(whole.backbone.blocks), len(short.backbone.blocks)) == (6, 4)
 
 
 def test_weights_come_from_a_file_without_a_network(tmp_path):

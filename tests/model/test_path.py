@@ -9,7 +9,6 @@ from sonotrace.imaging import Box
 from sonotrace.imaging import view as plain
 from sonotrace.inference.card import Preprocessing
 from sonotrace.model import windows
-from sonotrace.model.locator import Glance
 from sonotrace.model.masses import find_masses
 from sonotrace.model.path import ImagePath
 
@@ -40,15 +39,13 @@ def test_a_small_sure_mass_comes_before_a_wide_doubtful_one():
 class Darkness(torch.nn.Module):
     """Calls whatever is dark a mass, and the darker the more suspicious."""
 
-    def glance(self, views):
-        return Glance(self.outline(views), torch.tensor([5.0]))
-
-    def outline(self, views):
-        return 10 * ((views[:, 0] > 15) & (views[:, 0] < 90)).float() - 5
-
-    def forward(self, views):
-        logit = -views[:, 0, 32, 32]
-        return SimpleNamespace(logit=logit, explanation=None, outline=self.outline(views))
+    def forward(self, views, wide=False):
+        return SimpleNamespace(
+            logit=-views[:, 0, 32, 32],
+            explanation=None,
+            outline=10 * ((views[:, 0] > 15) & (views[:, 0] < 90)).float() - 5,
+            ultrasound=torch.tensor([5.0]),
+        )
 
 
 def look(*masses, drawn=(0, 0, 0, 0)):

@@ -103,6 +103,18 @@ def test_a_view_without_the_mass_has_no_descriptors_and_is_no_cancer(phantoms):
         assert batch.category[row].isnan().all()
 
 
+def test_a_picture_that_is_not_ultrasound_teaches_no_cancer(phantoms):
+    course = plan_for(phantoms / "train").course
+    batches = [course.batch(step, torch.device("cpu")).wide_targets for step in range(30)]
+    pictures = [
+        (b, row) for b in batches for row, mass in enumerate(b.outline) if mass.isnan().all()
+    ]
+    assert len(pictures) > 2
+    for batch, row in pictures:
+        assert not (batch.malignant[row])
+        assert not (batch.teacher.speaks[row].any())
+
+
 def test_too_few_cancers_are_refused(rows, tmp_path):
     few = [row for row in rows if row["label"] == "benign"] + rows[:1]
     with pytest.raises(SonotraceError, match="at least 3 malignant patients"):
@@ -116,7 +128,7 @@ def test_every_view_keeps_the_mass_on_its_outline_and_the_shadow_below():
     for seed in range(200):
         random = np.random.default_rng(seed)
         close = close_view(example, Preprocessing(side=96, zoom=1.5), random)
-        view, mass = close if seed % 2 else wide_view(example, example, 96, random)
+        view, mass = close if seed % 2 else wide_view(example, 96, random)
         if mass is None:
             continue
         if not mass.any():

@@ -27,6 +27,10 @@ class Features:
     grid: Tensor
     layers: tuple[Tensor, ...] = ()
 
+    def __getitem__(self, rows: slice) -> "Features":
+        layers = tuple(layer[rows] for layer in self.layers)
+        return Features(self.summary[rows], self.grid[rows], layers)
+
 
 class Encoder(nn.Module):
     """Takes views, shape (batch, 1, side, side), on any scale of brightness."""
@@ -40,21 +44,15 @@ class Encoder(nn.Module):
         *,
         layered: bool = False,
         depth: float = 1,
-        glance_depth: float = 1,
     ) -> None:
         """Build a timm model with weights from a file, from the hub (True) or none (False).
 
-        A vision transformer keeps the share `depth` of its blocks, and a glance passes through
-        the share `glance_depth`. Other models are used whole.
+        A vision transformer keeps the share `depth` of its blocks. Other models are used whole.
         """
         super().__init__()
         self.backbone = _backbone(name, side, options, weights)
-        self.glance_blocks = None
         if isinstance(self.backbone, VisionTransformer):
-            blocks = len(self.backbone.blocks)
-            kept, self.glance_blocks = (
-                max(round(share * blocks), 1) for share in (depth, min(depth, glance_depth))
-            )
+            kept = max(round(depth * len(self.backbone.blocks)), 1)
             self.backbone.prune_intermediate_layers([kept - 1])
         self.layered = layered
         if layered and not hasattr(self.backbone, "forward_intermediates"):
@@ -72,21 +70,13 @@ class Encoder(nn.Module):
         self.train()
 
     def forward(self, views: Tensor) -> Features:
-        standard = _standardised(views)
+        centred = views - views.mean((2, 3), keepdim=True)
+        standard = centred / (centred.square().mean((2, 3), keepdim=True).sqrt() + 1e-3)
         if not self.layered:
             return self._pooled(self.backbone.forward_features(standard).float())
         last, layers = self.backbone.forward_intermediates(standard, norm=True)
         means = tuple(layer.float().mean((2, 3)) for layer in layers)
         return replace(self._pooled(last.float()), layers=means)
-
-    def glance(self, views: Tensor) -> Features:
-        """Return features that are enough to find a mass, for less work."""
-        if self.glance_blocks is None:
-            return self(views)  # type: ignore[no-any-return]
-        tokens, _ = self.backbone.forward_intermediates(
-            _standardised(views), [self.glance_blocks - 1], stop_early=True, output_fmt="NLC"
-        )
-        return self._pooled(tokens.float())
 
     def _pooled(self, features: Tensor) -> Features:
         if features.ndim == 3:
@@ -96,11 +86,6 @@ class Encoder(nn.Module):
         channels_last = getattr(self.backbone, "output_fmt", "") == "NHWC"
         grid = (features if channels_last else features.permute(0, 2, 3, 1)).flatten(1, 2)
         return Features(grid.mean(1), grid)
-
-
-def _standardised(views: Tensor) -> Tensor:
-    centred = views - views.mean((2, 3), keepdim=True)
-    return centred / (centred.square().mean((2, 3), keepdim=True).sqrt() + 1e-3)
 
 
 def _backbone(name: str, side: int, options: Mapping[str, object], weights: Path | bool) -> Any:

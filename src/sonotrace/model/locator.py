@@ -1,7 +1,6 @@
 """The heads that find and outline a mass."""
 
 import math
-from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
@@ -10,19 +9,6 @@ from sonotrace.model.encoder import Features
 
 _FINER = 7
 _CHANNELS = 96
-
-
-@dataclass(frozen=True)
-class Glance:
-    """What a look at the whole image shows, as logits.
-
-    Attributes:
-        outline: Where the masses are, shape (batch, cells, cells).
-        ultrasound: Whether it is an ultrasound image at all, shape (batch,).
-    """
-
-    outline: Tensor
-    ultrasound: Tensor
 
 
 class Outliner(nn.Module):
@@ -43,11 +29,11 @@ class Outliner(nn.Module):
         """Return logits, shape (batch, cells, cells)."""
         across = math.isqrt(features.grid.shape[1])
         grid = self.narrow(features.grid).transpose(1, 2).unflatten(2, (across, across))
-        return torch.pixel_shuffle(self.draw(grid + self.mix(grid)).float(), _FINER)[:, 0]
+        return torch.pixel_shuffle(self.draw(grid + self.mix(grid)), _FINER)[:, 0]
 
 
 class Locator(nn.Module):
-    """Takes the features of wide views. `close` outlines the mass in a close view."""
+    """An outliner for each kind of view, and a head that tells ultrasound from other pictures."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -58,6 +44,3 @@ class Locator(nn.Module):
         # Until it has learned otherwise, it refuses nothing.
         nn.init.zeros_(recognise.weight)
         nn.init.constant_(recognise.bias, 2)
-
-    def forward(self, features: Features) -> Glance:
-        return Glance(self.wide(features), self.recognise(features.summary)[:, 0].float())

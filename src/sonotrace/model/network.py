@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-import torch
 from torch import Tensor, nn
 
 from sonotrace.lexicon import CATEGORIES
 from sonotrace.model.concepts import silent_linear
-from sonotrace.model.encoder import Encoder
-from sonotrace.model.locator import Glance, Locator
+from sonotrace.model.encoder import Encoder, Features
+from sonotrace.model.locator import Locator
 from sonotrace.model.method import Method, Verdict
 from sonotrace.model.trace import Explanation, Trace
 
@@ -24,14 +23,14 @@ class Output:
         outline: Logits, shape (batch, cells, cells), if the network locates.
         category: Logits of "above this BI-RADS category", shape (batch, categories - 1). They
             only teach the encoder, and are not exported.
-        glance: What the wide views show, if there were any.
+        ultrasound: Logits of "this is an ultrasound image", shape (batch,), for wide views.
     """
 
     verdict: Verdict[Any]
     explanation: Explanation | None
     outline: Tensor | None
     category: Tensor
-    glance: Glance | None
+    ultrasound: Tensor | None
 
     @property
     def logit(self) -> Tensor:
@@ -58,18 +57,15 @@ class Network(nn.Module):
         self.encoder.train(mode and not self.head.frozen)
         return self
 
-    def forward(self, views: Tensor, wide: Tensor | None = None, *, bf16: bool = False) -> Output:
-        """Describe each of `views`, and glance at each of the `wide` ones."""
-        with torch.autocast(views.device.type, torch.bfloat16, enabled=bf16):
-            features = self.encoder(views)
-            outline = self.locator.close(features) if self.locator else None
-            glance = None if wide is None else self.glance(wide)
-        # The method stays in full precision: bf16 cannot hold a small change to a probability.
-        verdict = self.head(features)
-        explanation = verdict.working if self.explains else None
-        return Output(verdict, explanation, outline, self.category(features.summary), glance)
+    def forward(self, views: Tensor, *, wide: bool = False) -> Output:
+        """Read close views of a mass, or `wide` ones in which it is still to be found."""
+        return self.judge(self.encoder(views), wide=wide)
 
-    def glance(self, views: Tensor) -> Glance:
-        """Look for masses in wide views."""
-        assert self.locator is not None
-        return self.locator.forward(self.encoder.glance(views))
+    def judge(self, features: Features, *, wide: bool = False) -> Output:
+        """Apply the heads."""
+        verdict, outline, ultrasound = self.head(features), None, None
+        if self.locator:
+            outline = (self.locator.wide if wide else self.locator.close)(features)
+            ultrasound = self.locator.recognise(features.summary)[:, 0] if wide else None
+        explanation = verdict.working if self.explains else None
+        return Output(verdict, explanation, outline, self.category(features.summary), ultrasound)

@@ -32,7 +32,7 @@ class ImagePath(nn.Module):
         if self.zoom is None:
             return {name: rows[0] for name, rows in _description(self.network(wide)).items()}
 
-        glance = self.network.glance(wide)
+        glance = self.network(wide, wide=True)
         found, pointed = find_masses(glance.outline.sigmoid(), _MOST_MASSES), drawn[2] > 0
         further = found.confidence >= _FURTHER_CONFIDENCE
         further &= (found.evidence >= _FURTHER_EVIDENCE * found.evidence[0]) & ~pointed

@@ -44,9 +44,7 @@ def close_view(
     return close, np.zeros_like(mass) if decoy else mass
 
 
-def wide_view(
-    example: Example, other: Example, side: int, random: np.random.Generator
-) -> Sequence[Grey | None]:
+def wide_view(example: Example, side: int, random: np.random.Generator) -> Sequence[Grey | None]:
     """Return a view to glance at and the masses within it, from an example that has a box.
 
     A few views show only the tissue beside the mass, to teach the locator to find nothing, and a

@@ -21,7 +21,7 @@ from sonotrace.training.recipe import Recipe
 from sonotrace.training.teacher import keep_visible
 from sonotrace.training.team import team
 
-_DECOY_IMPORTANCE = 0.5
+_DECOY_IMPORTANCE = 0.25
 
 
 @dataclass(frozen=True)
@@ -76,25 +76,31 @@ class Course:
         if not (self.preprocessing.zoom and self.recipe.wide_batch):
             return Batch(*close)
         turns = range(step * self.recipe.wide_batch, (step + 1) * self.recipe.wide_batch)
-        wide = self._lesson(self._wide_order[turns], team().share_out(self._wide, turns), device)
-        return Batch(*close, *wide)
+        drawn = team().share_out(self._wide, turns)
+        return Batch(*close, *self._lesson(self._wide_order[turns], drawn, device, wide=True))
 
     def _close(self, turn: int) -> Sequence[Grey | None]:
         example = self.examples[self._order[turn]]
         return close_view(example, self.preprocessing, self._random(1, turn))
 
     def _wide(self, turn: int) -> Sequence[Grey | None]:
-        random = self._random(3, turn)
-        example, other = self.examples[self._wide_order[turn]], random.choice(self._wide_order)
-        return wide_view(example, self.examples[other], self.preprocessing.side, random)
+        example = self.examples[self._wide_order[turn]]
+        return wide_view(example, self.preprocessing.side, self._random(3, turn))
 
     def _lesson(
-        self, cases: np.ndarray, drawn: Iterable[Sequence[Grey | None]], device: torch.device
+        self,
+        cases: np.ndarray,
+        drawn: Iterable[Sequence[Grey | None]],
+        device: torch.device,
+        *,
+        wide: bool = False,
     ) -> tuple[Tensor, Targets]:
         views, masses = zip(*drawn, strict=True)
         unknown = np.full(views[0].shape, np.nan)
         outlines = np.stack([unknown if mass is None else mass / 255 for mass in masses])
-        chosen, shown = torch.from_numpy(cases), torch.from_numpy(outlines.any(axis=(1, 2)))
+        chosen = torch.from_numpy(cases)
+        # With no outline, a close view is a whole scan, and a wide one is not ultrasound.
+        shown = torch.tensor([not wide if mass is None else bool(mass.any()) for mass in masses])
         malignant, share = self.malignant[chosen], self.malignant.mean()
         importance = 0.5 / torch.where(malignant == 1, share, 1 - share)
         teacher = self.teacher.select(chosen, shown, device)

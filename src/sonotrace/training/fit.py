@@ -38,7 +38,6 @@ def build_network(course: Course, source: Source | None = None) -> Network:
         layered=method.layered,
         # Only fine-tuning makes up for the blocks that are left off.
         depth=1 if method.frozen else recipe.depth,
-        glance_depth=recipe.glance_depth,
     )
     head = method(
         Setting(

@@ -67,8 +67,11 @@ class _Loss(nn.Module):
         self.network, self.weights, self.bf16 = network, weights, bf16
 
     def forward(self, batch: Batch) -> Tensor:
-        output = self.network(batch.views, batch.wide, bf16=self.bf16)
-        return total_loss(self.network, output, batch, self.weights)
+        views = batch.views if batch.wide is None else torch.cat([batch.views, batch.wide])
+        # The heads stay in full precision: bf16 cannot hold a small change to a probability.
+        with torch.autocast(views.device.type, torch.bfloat16, enabled=self.bf16):
+            features = self.network.encoder(views)
+        return total_loss(self.network, features, batch, self.weights)
 
 
 def _hardware() -> tuple[torch.device, bool]:

@@ -3,34 +3,43 @@
 from torch import Tensor
 from torch.nn import functional as F
 
-from sonotrace.model.locator import Glance
+from sonotrace.model.encoder import Features
 from sonotrace.model.network import Network, Output
-from sonotrace.model.targets import binary_loss, mean
+from sonotrace.model.targets import Targets, binary_loss, mean
 from sonotrace.training.batches import Batch
 from sonotrace.training.recipe import LossWeights
 
 _BRIGHTEST_CELLS = 20
 
 
-def total_loss(network: Network, output: Output, batch: Batch, weights: LossWeights) -> Tensor:
-    """Return `L`."""
-    targets = batch.targets
+def total_loss(network: Network, features: Features, batch: Batch, weights: LossWeights) -> Tensor:
+    """Return `L`, given the features of the batch's views and then of its wide views."""
+    close, targets = network.judge(features[: len(batch.views)]), batch.targets
+    loss = _description_loss(network, close, targets, weights)
+    if close.outline is not None:
+        loss = loss + weights.outline * outline_loss(close.outline, targets.outline)
+    if batch.wide_targets is None:
+        return loss
+    wide, targets = network.judge(features[len(batch.views) :], wide=True), batch.wide_targets
+    assert wide.outline is not None
+    assert wide.ultrasound is not None
+    return (
+        loss
+        + weights.wide * _description_loss(network, wide, targets, weights)
+        + weights.outline * outline_loss(wide.outline, targets.outline)
+        + binary_loss(wide.ultrasound, (~targets.outline[:, 0, 0].isnan()).float())
+    )
+
+
+def _description_loss(
+    network: Network, output: Output, targets: Targets, weights: LossWeights
+) -> Tensor:
     terms = {"category": binary_loss(output.category, targets.category)}
-    if output.outline is not None:
-        terms["outline"] = outline_loss(output.outline, targets.outline)
-    if output.glance is not None and batch.wide_targets is not None:
-        terms["glance"] = glance_loss(output.glance, batch.wide_targets.outline)
     terms |= network.head.losses(output.verdict.working, targets)
     loss = terms.pop("diagnosis", targets.diagnosis(output.logit))
     for name, term in terms.items():
         loss = loss + dict(weights).get(name, 1) * term
     return loss
-
-
-def glance_loss(glance: Glance, masses: Tensor) -> Tensor:
-    """Return the loss for finding the masses, and for telling ultrasound from other pictures."""
-    ultrasound = (~masses[:, 0, 0].isnan()).float()
-    return outline_loss(glance.outline, masses) + binary_loss(glance.ultrasound, ultrasound)
 
 
 def outline_loss(logits: Tensor, outline: Tensor) -> Tensor:

@@ -24,12 +24,12 @@ from sonotrace.records import Frozen
 class LossWeights(Frozen):
     """The weight of each term beside the diagnosis. The last three are not the paper's."""
 
-    initial: float = Field(default=1, ge=0)
-    edit: float = Field(default=1, ge=0)
-    consistency: float = Field(default=1, ge=0)
-    ordinal: float = Field(default=1, ge=0)
-    outline: float = Field(default=0.6, gt=0)
-    glance: float = Field(default=1, gt=0)
+    initial: float = Field(default=0.7, ge=0)
+    edit: float = Field(default=0.7, ge=0)
+    consistency: float = Field(default=0.7, ge=0)
+    ordinal: float = Field(default=0.7, ge=0)
+    outline: float = Field(default=1, gt=0)
+    wide: float = Field(default=0.6, ge=0)
     category: float = Field(default=1, ge=0)
 
 
@@ -53,7 +53,6 @@ class Recipe(Frozen):
     encoder_weights: Path | None = Field(default=None, exclude=True)
     text_encoder: str = "Xenova/all-MiniLM-L6-v2"
     depth: float = Field(default=2 / 3, gt=0, le=1)
-    glance_depth: float = Field(default=2 / 3, gt=0, le=1)
     side: int = Field(default=126, ge=32, le=1024)
     locate: bool = True
     zoom: float = Field(default=1.5, ge=1, le=4)
@@ -110,7 +109,7 @@ RECIPES = {
         encoder="resnet50.a1_in1k",
         side=224,
         locate=False,
-        losses=LossWeights(category=0),
+        losses=LossWeights(initial=1, edit=1, consistency=1, ordinal=1, category=0),
         epochs=30,
         batch=16,
         encoder_rate=3e-4,

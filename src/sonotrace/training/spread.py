@@ -5,7 +5,6 @@ is not the batch's. Instead each process encodes its part of the views, which is
 work, and all of them take the loss of the whole batch from the gathered features.
 """
 
-from collections.abc import Callable
 from contextlib import nullcontext
 from copy import deepcopy
 from typing import Any
@@ -33,16 +32,10 @@ class _SpreadEncoder(nn.Module):
         self.normalises = any(isinstance(part, nn.BatchNorm2d) for part in encoder.modules())
 
     def forward(self, views: Tensor) -> Features:
-        return self._shared(self.encoder, views)
-
-    def glance(self, views: Tensor) -> Features:
-        return self._shared(self.encoder.glance, views)
-
-    def _shared(self, encode: Callable[[Tensor], Features], views: Tensor) -> Features:
         total, part = len(views), views[team().part(len(views))]
         with _BatchStatistics(total) if self.normalises else nullcontext():
             # A process with no view of its own must still take part in every exchange.
-            own = encode(part if len(part) else views[:1])
+            own = self.encoder(part if len(part) else views[:1])
         layers = tuple(_gathered(layer, total) for layer in own.layers)
         return Features(_gathered(own.summary, total), _gathered(own.grid, total), layers)
 

@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import shutil
@@ -93,3 +94,10 @@ def test_predicting_loads_no_pytorch_and_leaves_no_telemetry_id(model, scan, tmp
     assert "onnxruntime" in done.stderr
     assert "torch" not in done.stderr
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_name_that_the_terminal_cannot_show_is_escaped(model, scan, tmp_path, monkeypatch):
+    terminal = io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True)
+    monkeypatch.setattr(sys, "stdout", terminal)
+    sonotrace.predict(shutil.copy(scan, tmp_path / "Zoë.png"), model)
+    assert rb"Zo\xeb.png,ok," in terminal.buffer.getvalue()

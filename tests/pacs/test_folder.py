@@ -54,6 +54,12 @@ def test_a_second_run_over_its_own_results_adds_and_changes_nothing(model, tmp_p
     assert statuses == ["ok", "ok", "unsupported", "unsupported"]
 
 
+def test_a_new_folder_is_private_even_if_the_table_goes_into_it(model, tmp_path):
+    out = tmp_path / "out"
+    sonotrace.predict(scan(tmp_path / "a"), model, out / "predictions.csv", dicom_out=out)
+    assert (len(list(out.iterdir())), out.stat().st_mode & 0o077) == (3, 0)
+
+
 def test_a_file_in_the_folders_place_is_refused_before_any_work(model, tmp_path, run):
     image = scan(tmp_path / "a")
     status, said = run("predict", image, "--model", model, "--dicom-out", image)

@@ -1,6 +1,7 @@
 import errno
 import os
 import shutil
+import socket
 import stat
 import time
 from pathlib import Path
@@ -14,8 +15,8 @@ from pynetdicom.sop_class import Verification
 
 from sonotrace import Predictor, SonotraceError
 from sonotrace.imaging.dicom.header import silence_pydicom
+from sonotrace.pacs import entity, receiver
 from sonotrace.pacs import node as node_module
-from sonotrace.pacs import receiver
 from sonotrace.pacs.spool import Spool
 
 
@@ -280,3 +281,26 @@ def test_only_a_named_caller_at_its_own_address_is_let_in(node, tmp_path):
         for who in ({"title": "US2"}, {"title": "US3"}, {"called": "ANOTHER"}):
             with calling(port, Verification, uid.ImplicitVRLittleEndian, **who) as link:
                 assert link.is_rejected
+
+
+# The start of a PDU of 1,000 bytes, from a machine that then drops off the network.
+CUT_OFF = b"\x00\x00\x00\x03\xe8" + bytes(10)
+
+
+def test_a_caller_that_falls_silent_part_way_is_hung_up_on(node, monkeypatch):
+    monkeypatch.setattr(entity, "_SILENT_SECONDS", 0.2)
+    with node() as port, socket.create_connection(("127.0.0.1", port), 20) as scanner:
+        scanner.sendall(b"\x01" + CUT_OFF)
+        assert scanner.recv(1) == b""
+
+
+def test_an_archive_that_falls_silent_part_way_is_tried_again(node, archive, spool, monkeypatch):
+    monkeypatch.setattr(entity, "_SILENT_SECONDS", 0.5)
+    with spool.held():
+        (spool.outgoing / "waiting.dcm").touch()
+    with socket.create_server(("127.0.0.1", archive.port)) as frozen, node():
+        frozen.settimeout(20)
+        with frozen.accept()[0] as first:
+            first.sendall(b"\x02" + CUT_OFF)
+            with frozen.accept()[0] as second:
+                assert second.recv(1) == b"\x01"

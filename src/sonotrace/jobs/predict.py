@@ -3,6 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from io import TextIOWrapper
 
 from sonotrace.cohort.reading.layouts import find_scans
 from sonotrace.errors import SonotraceError
@@ -35,11 +36,6 @@ def predict(
     paths, table = as_paths(images), None if out is None else as_output(out)
     if table:
         claim_file(table, overwrite=overwrite)
-    results = None
-    if dicom_out is not None:
-        from sonotrace.pacs.folder import ResultFolder
-
-        results = ResultFolder(as_output(dicom_out), overwrite=overwrite)
     if not any(path.exists() for path in paths):
         raise SonotraceError(f"{', '.join(map(str, paths[:3]))} does not exist. Check the path.")
     files = find_scans(paths)
@@ -49,6 +45,11 @@ def predict(
             "Give PNG, JPEG, BMP, TIFF or DICOM files, or folders of them."
         )
     predictor = Predictor(model)
+    results = None
+    if dicom_out is not None:
+        from sonotrace.pacs.folder import ResultFolder
+
+        results = ResultFolder(as_output(dicom_out), overwrite=overwrite)
     for note in predictor.card.training.notes:
         log.warning("%s", note)
     statuses: Counter[Status] = Counter()
@@ -64,6 +65,9 @@ def predict(
         with staged_file(table) as stage:
             write_csv(stage, columns, rows())
     else:
+        if isinstance(sys.stdout, TextIOWrapper):
+            # A file's name may hold what the terminal's encoding does not.
+            sys.stdout.reconfigure(errors="backslashreplace")
         write_rows(sys.stdout, columns, rows())
     tally = ", ".join(f"{statuses[status]} {status}" for status in Status if statuses[status])
     log.info("Assessed %s: %s. %s", count(len(files), "image"), tally, predictor.card.notice)

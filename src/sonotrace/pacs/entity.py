@@ -8,6 +8,8 @@ from pynetdicom import AE, evt
 # It logs several lines for every association. The node says what matters, once.
 logging.getLogger("pynetdicom").propagate = False
 
+_SILENT_SECONDS = 30
+
 
 def application_entity(title: str) -> AE:
     """Return an application entity that waits for no peer for ever."""
@@ -18,8 +20,10 @@ def application_entity(title: str) -> AE:
 
 
 def _no_delay(event: evt.Event) -> None:
-    """Otherwise the end of each message waits some 40 ms for its start to be acknowledged."""
     if (link := event.assoc.dul.socket) and link.socket:
+        # None of pynetdicom's own timeouts ends a read or a write that stalls within a PDU.
+        link.socket.settimeout(_SILENT_SECONDS)
+        # Otherwise the end of each message waits some 40 ms for its start to be acknowledged.
         link.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
 

@@ -23,6 +23,8 @@ class ResultFolder:
             claim_folder(folder, (), overwrite=overwrite)
         except SonotraceError as error:
             raise SonotraceError(str(error).replace(" --out", " --dicom-out")) from None
+        # Results name the patient. Any later, and a table inside would make the folder open to all.
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._folder, self._overwrite = folder, overwrite
 
     def assess_all(self, predictor: Predictor, files: Iterable[Path]) -> Iterator[Assessment]:
@@ -51,8 +53,6 @@ class ResultFolder:
         path = self._folder / result.name
         if path.exists() and not self._overwrite:
             return False
-        # Results name the patient.
-        self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with staged_file(path) as stage:
             stage.write_bytes(result.content)
         return True

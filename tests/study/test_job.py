@@ -10,6 +10,7 @@ from tables import phantom_rows, read_rows, write_table
 from sonotrace import SonotraceError, run_study
 from sonotrace.jobs.intake import take_in
 from sonotrace.study import conduct
+from sonotrace.study.code import PACKAGE
 from sonotrace.study.datasets import cast
 from sonotrace.study.schedule import Run
 from sonotrace.study.sizes import SIZES
@@ -172,12 +173,21 @@ def test_other_files_and_another_sizes_report_are_not_replaced(own, finished, tm
         ({"size": "cpu"}, "needs DATA"),
         ({"size": "huge"}, "smoke, cpu, full"),
         ({"size": "smoke", "recipe": "cbm"}, "as a row with --method"),
+        ({"size": "smoke", "recipe": Recipe(wide_batch=0)}, "wide_batch above 0"),
         ({"size": "smoke", "methods": ["paper"]}, 'no method "paper"'),
     ],
 )
 def test_bad_settings_are_refused_at_once(given, message, tmp_path):
     with pytest.raises(SonotraceError, match=message):
         run_study([], tmp_path, **given)
+
+
+def test_the_installation_and_a_launcher_are_refused(tmp_path, monkeypatch):
+    with pytest.raises(SonotraceError, match="part of the installed"):
+        run_study([], PACKAGE / "results", size="smoke", dry_run=True)
+    monkeypatch.setenv("WORLD_SIZE", "2")
+    with pytest.raises(SonotraceError, match="without a launcher"):
+        run_study([], tmp_path, size="smoke", dry_run=True)
 
 
 def test_the_command_lists_rebuilds_and_tells_of_failures(finished, tmp_path, run, monkeypatch):

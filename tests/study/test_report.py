@@ -81,8 +81,15 @@ def test_a_part_finished_study_shows_what_it_has_and_judges_nothing_early(paper_
     assert set(claims.values()) == {"not run"}
     for page in ("report.html", "report.md"):
         assert all(
-            words in (tmp_path / page).read_text() for words in ("1 of 2 runs", "not yet run")
+            words in (tmp_path / page).read_text() for words in ("1 of 3 runs", "not yet run")
         )
+
+
+def test_the_report_says_when_no_row_can_zoom(paper_study, tmp_path):
+    for patients, told in ((60, False), (3, True)):
+        study = paper_study("BUS-BRA", size="smoke", patients=patients)
+        study.write(tmp_path / "out")
+        assert ("too few marked masses" in (tmp_path / "out/report.md").read_text()) == told
 
 
 def test_a_data_sets_name_stays_text(paper_study, tmp_path):

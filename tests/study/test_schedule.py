@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 
 from sonotrace.cohort.case import Label
+from sonotrace.study import variants
 from sonotrace.study.variants import BASELINES
 from sonotrace.training.recipe import Recipe
 
@@ -19,7 +20,7 @@ def test_tables_share_runs(paper_study):
     # The locator, 8 baselines, the direct predictor and 3 editors in 2 modes run on every set.
     everywhere, scarce, losses = 1 + 8 + 1 + 6, 6, 4
     assert Counter(run.data.title for run in runs) == {
-        "BUS-BRA": 2 * (everywhere + scarce + losses + 2),
+        "BUS-BRA": 3 * (everywhere + scarce + losses + 2),
         "BUSI120": 5 * (everywhere + 2),
         "BrEaST": 5 * (everywhere + scarce + losses),
     }
@@ -46,6 +47,13 @@ def test_one_locator_serves_a_fold_and_has_no_teacher(paper_study):
         assert run.tests.items() <= run.locator.tests.items()
 
 
+@pytest.mark.parametrize("size", ["smoke", "cpu", "full"])
+def test_only_the_locator_learns_from_wide_views(paper_study, size):
+    runs = paper_study(*ALL, size=size).schedule.runs
+    wide = {(run.variant.only_locates, run.variant.recipe.wide_batch) for run in runs}
+    assert wide == {(True, Recipe().wide_batch), (False, 0)}
+
+
 def test_only_the_random_split_parts_a_patient(paper_study):
     for run in paper_study(*ALL).schedule.runs:
         learned, test = run.split
@@ -62,7 +70,7 @@ def test_a_scan_that_the_source_shares_is_no_zero_shot_test(paper_study):
     assert len(study.schedule.runs[0].tests[study.roles.breast].places) == 118
 
 
-def test_keys_follow_the_settings_and_the_data_and_nothing_else(paper_study):
+def test_keys_follow_the_settings_and_the_data_and_nothing_else(paper_study, monkeypatch):
     alone = keys(paper_study("BUS-BRA"))
     assert alone < keys(paper_study("Ardakani", *ALL[::-1]))
     assert alone == keys(paper_study("BUS-BRA", recipe=Recipe(name="renamed")))
@@ -75,6 +83,8 @@ def test_keys_follow_the_settings_and_the_data_and_nothing_else(paper_study):
             change=lambda case, edit=edit: replace(case, **edit) if case.origin == "0" else case,
         )
         assert alone.isdisjoint(keys(edited))
+    monkeypatch.setattr(variants, "code_digest", lambda: "edited")
+    assert alone.isdisjoint(keys(paper_study("BUS-BRA")))
 
 
 @pytest.mark.parametrize(

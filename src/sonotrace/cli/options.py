@@ -24,7 +24,11 @@ Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier
 
 _TRAINING = "Training"
 RecipeName = Annotated[
-    str, typer.Option(help="default, paper, demo, or a TOML file.", rich_help_panel=_TRAINING)
+    str,
+    typer.Option(
+        help="default, paper, demo, a TOML file, or a method: a name such as cbm, or module:Class.",
+        rich_help_panel=_TRAINING,
+    ),
 ]
 Epochs = Annotated[
     int | None,

@@ -22,24 +22,26 @@ from sonotrace.training.plan import make_plan
 
 _TIMED_STEPS = 4
 _CASES_PER_LABEL = 40
-# Reading a view is a forward pass, about a third of learning from one. A locator takes three.
+# Reading a view is a forward pass, about a third of learning from one.
 _READING = 1 / 3
+_SETS_THE_PACE = {"encoder", "encoder_options", "depth", "side", "locate", "batch", "wide_batch"}
 
 
 def estimate_seconds(runs: Sequence[Run], store: Store) -> dict[Run, float]:
     """Return the time that each run still needs. Nothing is downloaded or kept."""
-    timed: dict[tuple[object, ...], tuple[Course, float]] = {}
+    timed: dict[tuple[str, bool], tuple[Course, float]] = {}
     seconds = dict.fromkeys(runs, 0.0)
     for run in filter(store.pending, runs):
         recipe = run.variant.recipe
-        kind = recipe.encoder, recipe.side, recipe.locate, find_method(recipe.method).frozen
+        kind = recipe.model_dump_json(include=_SETS_THE_PACE), find_method(recipe.method).frozen
         if kind not in timed:
             timed[kind] = _time_a_step(run)
         course, pace = timed[kind]
         cases, aside = split_calibration(run.split[0], recipe.calibration_share, run.seed)
         steps = replace(course, cases=cases, recipe=recipe).steps
         read = len(aside) + sum(len(test.places) for test in store.pending(run))
-        read_steps = read / recipe.batch * (1 if run.variant.only_locates else _READING)
+        looks = 2 if run.variant.only_locates else 1
+        read_steps = _READING * looks * read / (recipe.batch + recipe.wide_batch)
         seconds[run] = pace * (read_steps + (0 if store.model(run).exists() else steps))
     return seconds
 

@@ -11,7 +11,7 @@ from sonotrace.cohort.phantoms import write_phantoms
 from sonotrace.cohort.tables.options import ReadOptions
 from sonotrace.errors import SonotraceError
 from sonotrace.jobs.intake import take_in
-from sonotrace.jobs.paths import AnyPath, Paths, as_paths
+from sonotrace.jobs.paths import AnyPath, Paths, as_output, as_paths
 from sonotrace.model.methods import find_method
 from sonotrace.progress import log
 from sonotrace.storage import claim_folder
@@ -25,6 +25,7 @@ from sonotrace.study.tables import lay_out
 from sonotrace.study.variants import Variants
 from sonotrace.study.worker import work
 from sonotrace.training.recipe import Recipe, read_recipe
+from sonotrace.training.team import require_alone
 
 _SOURCE_PHANTOMS, _PHANTOMS = 150, 190
 _SECONDS_BETWEEN_REPORTS = 600
@@ -83,7 +84,8 @@ def run_study(
         options: How to read the data.
         overwrite: Whether to replace files that are not those of a study of this size.
     """
-    out, paths = Path(out), as_paths(data)
+    require_alone("study")
+    out, paths = as_output(out), as_paths(data)
     make = _variants(size, recipe, methods)
     if not paths and size != "smoke":
         raise SonotraceError(f"The {size} size needs DATA. Only the smoke size draws phantoms.")
@@ -118,6 +120,8 @@ def _variants(size: str, recipe: Recipe | AnyPath, methods: Sequence[str]) -> Va
         raise SonotraceError(
             f"The study's recipe must be one of TRACE. Add {base.method} as a row with --method."
         )
+    if not base.wide_batch:
+        raise SonotraceError("The study's locator learns from wide views. Set wide_batch above 0.")
     for name in methods:
         find_method(name)
         # This explains a method whose changes no recipe can take.
@@ -130,7 +134,7 @@ def _advance(report: Report, out: Path, *, train: bool) -> Mapping[Run, str]:
     if not train and not any(store.home(run).exists() for run in runs):
         raise SonotraceError(
             f"{out} holds no run of this study. Give the same DATA, --size and --recipe as before, "
-            "or leave out --no-train."
+            "with the sonotrace that trained them, or leave out --no-train."
         )
     store.begin(report.make.size.name)
     written = time.monotonic()

@@ -21,6 +21,7 @@ from sonotrace.study.store import Store
 from sonotrace.study.tables import Column, Table
 from sonotrace.study.variants import PICTURED, Variants
 from sonotrace.study.verdicts import MARGIN, judge
+from sonotrace.training.plan import can_locate
 
 FIGURE = "figure3.svg"
 _CLAIMS = "where", "claim", "verdict", "evidence"
@@ -107,6 +108,14 @@ class Report:
                 "At the smoke size every row has the same tiny encoder and a few steps. It shows "
                 "that the study runs, and its figures and verdicts mean nothing."
             )
+        for data in self.roles.trained:
+            examples = data.cohort.examples
+            masses = [c for c in data.cases if c in examples and c.label is not Label.NORMAL]
+            if masses and not can_locate(masses, examples):
+                yield (
+                    f"{data.title} has too few marked masses to learn to locate. Every row that "
+                    "learns from it reads the whole image, even one that is called zoomed."
+                )
         if done < len(self.schedule.runs):
             yield f"{done} of {len(self.schedule.runs)} runs are done. The same command continues."
         yield (
@@ -138,11 +147,11 @@ class Report:
             "How it was measured",
             f"Size {self.make.size.name}: {recipe.encoder} at {recipe.side} pixels, for "
             f"{count(recipe.epochs, 'epoch')} and at least {recipe.least_steps} steps. "
-            "Every method is tested on the same crops, from a locator that saw no held-out "
-            "patient, descriptor or category. A cell is the mean over its folds and seeds. Its 95% "
-            "interval resamples patients, and leaves out the luck of training. Accuracy and F1 are "
-            f"at a calibrated probability of {THRESHOLD}. An unanswered image is an error, and "
-            f"scores {THRESHOLD} in AUC.",
+            "Rows that zoom learn from close views alone, and are tested on the same crops, from "
+            "a locator that saw no held-out patient, descriptor or category. A cell is the mean "
+            "over its folds and seeds. Its 95% interval resamples patients, and leaves out the "
+            f"luck of training. Accuracy and F1 are at a calibrated probability of {THRESHOLD}. "
+            f"An unanswered image is an error, and scores {THRESHOLD} in AUC.",
             [self._data()],
         )
 

@@ -1,6 +1,5 @@
 """How much of the study to run."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -16,7 +15,6 @@ class Size:
         source_folds: The most folds to run on the data set that the zero-shot models learn from.
         other_folds: The same for the smaller sets.
         seeds: How many seeds to run on each fold.
-        effort: The share of the recipe's schedule that a run gets.
         changes: Recipe fields that are set in every run.
         locator_changes: Fields that are set after those, for the shared locator.
         shrinks_paper: Whether the `paper` recipe gets the others' side and schedule.
@@ -26,18 +24,9 @@ class Size:
     source_folds: int
     other_folds: int
     seeds: int = 1
-    effort: float = 1
     changes: Mapping[str, object] = field(default_factory=dict)
     locator_changes: Mapping[str, object] = field(default_factory=dict)
     shrinks_paper: bool = True
-
-    def fitted(self, recipe: Recipe) -> Recipe:
-        """Return a recipe at this size."""
-        schedule = {
-            "epochs": math.ceil(self.effort * recipe.epochs),
-            "least_steps": math.ceil(self.effort * recipe.least_steps),
-        }
-        return changed(recipe, **{**schedule, **self.changes})
 
 
 def changed(recipe: Recipe, **changes: object) -> Recipe:
@@ -55,7 +44,7 @@ SIZES = {
         changes=_DEMO | {"encoder_weights": None, "epochs": 1, "least_steps": 16, "batch": 8},
         locator_changes={"least_steps": 120},
     ),
-    "cpu": Size("cpu", source_folds=2, other_folds=5, effort=0.7),
+    "cpu": Size("cpu", source_folds=3, other_folds=5),
     "full": Size(
         "full", source_folds=5, other_folds=5, seeds=3, changes={"side": 224}, shrinks_paper=False
     ),

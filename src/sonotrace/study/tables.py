@@ -135,8 +135,8 @@ def lay_out(make: Variants, roles: Roles, own_methods: Sequence[str]) -> list[Ta
         Table(
             "zoom",
             "Beyond the paper: what zooming adds",
-            "TRACE on ResNet-50. The zoomed row also learns outlines, as it must to locate. The "
-            "difference is from the whole image.",
+            "TRACE on ResNet-50, with as many views in each row. The zoomed row also learns "
+            "outlines. The difference is from the whole image.",
             against_first(make.paper(zoomed=False), make.paper(zoomed=True)),
             [source],
             urgency=4,

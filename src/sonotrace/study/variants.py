@@ -3,9 +3,9 @@
 import hashlib
 from dataclasses import dataclass
 from functools import cached_property
-from importlib.metadata import version
 
 from sonotrace.model.methods import find_method, outside_source
+from sonotrace.study.code import code_digest
 from sonotrace.study.sizes import Size, changed
 from sonotrace.training.recipe import RECIPES, MissingRates, Recipe
 
@@ -41,7 +41,7 @@ class Variant:
         """Equal for the same settings, whatever they are called and whichever table wants them."""
         recipe = self.recipe
         fields = recipe.model_dump_json(exclude={"name"})
-        settings = version("sonotrace"), fields, self.taught, self.shuffled, self.only_locates
+        settings = code_digest(), fields, self.taught, self.shuffled, self.only_locates
         digest = hashlib.sha256(repr(settings).encode() + outside_source(recipe.method))
         if recipe.encoder_weights:
             digest.update(recipe.encoder_weights.read_bytes())
@@ -58,7 +58,7 @@ class Variants:
     def method(self, name: str) -> Variant:
         if name == "trace":
             return self.trace()
-        recipe = self.size.fitted(self.base.for_method(name))
+        recipe = self._row(self.base.for_method(name))
         if name == "pcbm":
             # It learns nothing by gradient but its own locator, which the study does not use.
             recipe = changed(recipe, epochs=1, least_steps=0)
@@ -69,11 +69,11 @@ class Variants:
         missing = MissingRates(key=0, middle=0, peripheral=0) if full else self.base.missing
         title = f"TRACE, {editor_title(editor)}"
         title += ", Full" * full + f", {taught:.0%} taught" * (taught < 1)
-        return Variant(title, self._fitted(editor=editor, missing=missing), taught)
+        return Variant(title, self._row(self.base, editor=editor, missing=missing), taught)
 
     def without(self, term: str) -> Variant:
         losses = self.base.losses.model_copy(update={term: 0})
-        return Variant(f"TRACE without the {term} loss", self._fitted(losses=losses))
+        return Variant(f"TRACE without the {term} loss", self._row(self.base, losses=losses))
 
     def paper(self, *, zoomed: bool) -> Variant:
         shrunk = {name: getattr(self.base, name) for name in ("side", "epochs", "least_steps")}
@@ -81,21 +81,23 @@ class Variants:
             RECIPES["paper"], locate=zoomed, **(shrunk if self.size.shrinks_paper else {})
         )
         title = "Paper recipe, zoomed" if zoomed else "Paper recipe, whole image"
-        return Variant(title, self.size.fitted(recipe))
+        return Variant(title, self._row(recipe))
 
     def split(self, *, shuffled: bool) -> Variant:
         """Return TRACE on the whole image, so that no locator has to see across a split."""
         title = "Split at random" if shuffled else "Split by patient and copy"
-        return Variant(title, self._fitted(locate=False), shuffled=shuffled)
+        return Variant(title, self._row(self.base, locate=False), shuffled=shuffled)
 
     def locator(self) -> Variant:
         """Return a plain encoder that sees no descriptor and no category."""
         losses = self.base.losses.model_copy(update={"category": 0})
-        recipe = self._fitted(method="plain", losses=losses, locate=True)
-        return Variant("Locator", changed(recipe, **self.size.locator_changes), only_locates=True)
+        recipe = changed(self.base, method="plain", losses=losses, locate=True)
+        recipe = changed(recipe, **{**self.size.changes, **self.size.locator_changes})
+        return Variant("Locator", recipe, only_locates=True)
 
-    def _fitted(self, **changes: object) -> Recipe:
-        return self.size.fitted(changed(self.base, **changes))
+    def _row(self, recipe: Recipe, **changes: object) -> Recipe:
+        """Only the locator glances. So a row has `batch` views a step, zoomed or not."""
+        return changed(recipe, **{**changes, **self.size.changes, "wide_batch": 0})
 
 
 def editor_title(editor: str) -> str:

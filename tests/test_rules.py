@@ -201,7 +201,7 @@ def test_6_no_answer_never_improves_a_score(model, phantoms, tmp_path, monkeypat
     look = Runtime.look
 
     def sometimes_blind(runtime, pixels, drawn):
-        return replace(look(runtime, pixels, drawn), masses=int(pixels.sum() % 4 > 0))
+        return replace(look(runtime, pixels, drawn), confidence=int(pixels.sum() % 4 > 0))
 
     monkeypatch.setattr(Runtime, "look", sometimes_blind)
     sonotrace.evaluate(write_table(tmp_path / "cohort.csv", rows), model, tmp_path / "out")

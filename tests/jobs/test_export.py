@@ -133,7 +133,7 @@ def test_a_plain_encoder_has_no_concepts_or_box(phantoms, tmp_path):
 
 @pytest.mark.parametrize(
     ("output", "value", "status"),
-    [("masses", np.int64(0), "no_mass"), ("ultrasound", np.float32(0.05), "unsupported")],
+    [("confidence", np.float32(0), "no_mass"), ("ultrasound", np.float32(0.05), "unsupported")],
 )
 def test_what_the_network_refuses_gets_no_answer(model, phantoms, tmp_path, output, value, status):
     refusing = altered(model, tmp_path, output, np.array(value))
@@ -150,7 +150,7 @@ def test_a_file_that_differs_is_not_written(model, tmp_path, run, monkeypatch, a
         return portable_model(folder, card.model_copy(update={"calibration": wrong}))
 
     monkeypatch.setattr(job, "portable_model", miscalibrated)
-    source = model if answers else altered(model, tmp_path, "masses", np.array(0, np.int64))
+    source = model if answers else altered(model, tmp_path, "confidence", np.array(0, np.float32))
     status, said = run("export", "--model", source, "--out", tmp_path / "out/model.onnx")
     assert (status, "nothing was written" in said) == (2, True)
     assert not list((tmp_path / "out").iterdir())

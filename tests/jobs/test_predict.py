@@ -11,6 +11,7 @@ from PIL import Image
 from tables import read_rows
 
 import sonotrace
+from sonotrace.errors import SonotraceError
 from sonotrace.inference.runtime import Look, Runtime
 
 
@@ -37,7 +38,7 @@ def test_every_file_gets_a_row_and_only_good_ones_an_answer(model, scan, tmp_pat
 
 
 def test_no_mass_does_not_exclude_cancer(model, scan, monkeypatch):
-    nothing = Look(0, masses=0)
+    nothing = Look(0, confidence=0)
     monkeypatch.setattr(Runtime, "look", lambda *_: nothing)
     row = sonotrace.Predictor(model).assess(scan).row()
     assert row == {"status": "no_mass", "note": "no mass found; cancer not excluded"}
@@ -101,3 +102,18 @@ def test_a_name_that_the_terminal_cannot_show_is_escaped(model, scan, tmp_path, 
     monkeypatch.setattr(sys, "stdout", terminal)
     sonotrace.predict(shutil.copy(scan, tmp_path / "Zoë.png"), model)
     assert rb"Zo\xeb.png,ok," in terminal.buffer.getvalue()
+
+
+def test_a_picture_that_the_network_does_not_take_for_ultrasound_is_refused(
+    model, scan, monkeypatch
+):
+    monkeypatch.setattr(Runtime, "look", lambda *_: Look(3, ultrasound=0.2))
+    answer = sonotrace.Predictor(model).assess(scan)
+    assert (answer.status, answer.probability) == ("unsupported", None)
+
+
+def test_changed_weights_are_refused(model, tmp_path):
+    weights = shutil.copytree(model, tmp_path / "model") / "weights.safetensors"
+    weights.write_bytes(weights.read_bytes()[:-2] + b"ab")
+    with pytest.raises(SonotraceError, match="damaged"):
+        sonotrace.Predictor(tmp_path / "model")

@@ -108,3 +108,9 @@ def test_the_default_recipe_runs_on_radiologists_reports(real_data, tmp_path):
     metrics = sonotrace.evaluate(data, tmp_path / "model", tmp_path / "out", fold=1).metrics
     tallies = card.training.weights, card.training.calibration
     assert metrics.n + sum(tally.patients for tally in tallies) == 252
+
+
+def test_one_epoch_gives_a_model_that_answers(phantoms, tmp_path):
+    trained = sonotrace.train(phantoms / "train", tmp_path / "model", recipe="demo", epochs=1)
+    statuses = sonotrace.predict(phantoms / "test/images", trained.folder, tmp_path / "out.csv")
+    assert statuses["ok"] >= 27

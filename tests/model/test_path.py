@@ -71,5 +71,5 @@ def test_a_readers_box_is_the_only_mass():
 
 
 def test_plain_tissue_has_no_mass_unless_a_reader_points():
-    assert look()["masses"] == 0
-    assert look(drawn=(30, 40, 70, 70))["masses"] == 1
+    assert look()["confidence"] < 0.01
+    assert look(drawn=(30, 40, 70, 70))["confidence"] == 1

@@ -31,6 +31,7 @@ CARD = ModelCard(
     concepts=(SHAPE, MARGIN),
     calibration={"slope": 0.5, "intercept": 0.25},
     threshold=0.4,
+    least_confidence=0.5,
     operating_point={"images": 50, "cancers": 20, "missed": 1},
     training={
         "seed": 0,
@@ -60,7 +61,7 @@ class Network:
         near = gaussian_filter((abs(pixels - float(self.shade)) < 30).astype(np.float32), 2)
         found = near.max() > 0.95
         where = {
-            "masses": int(found or drawn is not None),
+            "confidence": int(found or drawn is not None),
             "box": np.array(bounds(near > 0.5) if found else (0, 0, 0, 0)),
             "window": np.array([0, 0, *pixels.shape[::-1]]),
             "outline": near[1::2, 1::2],

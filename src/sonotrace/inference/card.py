@@ -159,6 +159,7 @@ class ModelCard(Frozen):
         id: Ties the card to its graph, and to the list of patients beside the folder.
         concepts: The lexicon as learned. Empty for a plain encoder.
         threshold: A probability at or above this is suspicious.
+        least_confidence: A mass that the locator sees less clearly than this is no mass.
         local: The data of each `sonotrace calibrate` since training. The last is in force.
     """
 
@@ -170,6 +171,7 @@ class ModelCard(Frozen):
     concepts: tuple[LearnedConcept, ...]
     calibration: Calibration = Calibration()
     threshold: float = Field(default=0.5, ge=0, le=1)
+    least_confidence: float = Field(default=0, ge=0, le=1)
     operating_point: OperatingPoint | None = None
     training: TrainingSummary
     local: tuple[Tally, ...] = ()

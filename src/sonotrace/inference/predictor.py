@@ -80,7 +80,7 @@ class Predictor:
             assessment = Assessment(self.card, Status.UNSUPPORTED, NOT_ULTRASOUND)
         elif not np.isfinite(look.logit):
             raise SonotraceError("The model's weights are damaged. Restore it, or train again.")
-        elif not look.masses:
+        elif look.confidence < self.card.least_confidence:
             assessment = Assessment(self.card, Status.NO_MASS, NO_MASS)
         else:
             assessment = Assessment(

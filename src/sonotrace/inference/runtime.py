@@ -15,8 +15,7 @@ from sonotrace.parallel import cores
 
 Floats = NDArray[np.float32]
 
-LEAST_CONFIDENCE = 0.5
-LEAST_ULTRASOUND = 0.1
+LEAST_ULTRASOUND = 0.5
 
 
 @dataclass(frozen=True)
@@ -28,8 +27,8 @@ class Look:
         initial: Concepts before the editor, shape (concepts, levels), padded with zeros.
         edited: Concepts after it, in the same shape.
         ultrasound: The chance that the pixels are an ultrasound image.
-        masses: How many masses were found. With none, the rest describes nothing.
-        confidence: How clearly this one was seen, from 0 to 1.
+        masses: How many masses it was chosen from.
+        confidence: How clearly this one was seen, from 0 to 1. The card says what is enough.
         box: Its x, y, width and height.
         window: The same for the close view of it.
         outline: The chance that each cell of that view is this mass, shape (cells, cells).

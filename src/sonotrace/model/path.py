@@ -4,15 +4,16 @@ import torch
 from torch import Tensor, nn
 
 from sonotrace.inference.card import Preprocessing
-from sonotrace.inference.runtime import LEAST_CONFIDENCE
 from sonotrace.model.masses import find_masses
 from sonotrace.model.network import Network, Output
 from sonotrace.model.windows import size_of, views, whole_window, zoom_windows
 
 _MOST_MASSES = 3
 # Each further mass costs a close look, so the glance must be sure of it, and it must be no speck.
-_FURTHER_CONFIDENCE = 0.9
-_FURTHER_EVIDENCE = 0.1
+_FURTHER_CONFIDENCE = 0.8
+_FURTHER_EVIDENCE = 0.03
+# A blob that the two looks together doubt cannot outrank one that they are sure of.
+_SURE = 0.5
 
 
 class ImagePath(nn.Module):
@@ -45,7 +46,7 @@ class ImagePath(nn.Module):
         output = self.network(views(pixels, windows, self.side))
         outlined = find_masses(output.outline.sigmoid(), 1)
         confidence = torch.where(pointed, 1, found.confidence[kept] * outlined.confidence)
-        masses = confidence >= LEAST_CONFIDENCE
+        masses = confidence >= _SURE
         chosen = (output.logit - 1e4 * ~masses).argmax(0, keepdim=True)
         each = _description(output) | {
             "box": outlined.boxes(windows),
@@ -54,7 +55,7 @@ class ImagePath(nn.Module):
             "window": windows,
         }
         return {name: rows[chosen][0] for name, rows in each.items()} | {
-            "masses": masses.sum(),
+            "masses": masses.sum().clamp_min(1),
             "ultrasound": glance.ultrasound[0].sigmoid(),
         }
 

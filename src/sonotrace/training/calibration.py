@@ -58,6 +58,14 @@ def fit_calibration(logits: Sequence[float], malignant: Sequence[bool]) -> Calib
     return Calibration(slope=slope, intercept=intercept)
 
 
+def least_confidence(confidences: Sequence[float]) -> float:
+    """Return the line below which there is no mass, from the locator's confidence in true masses.
+
+    It is half of what nineteen in twenty reach, since masses look less clear at another hospital.
+    """
+    return float(np.quantile(confidences, 0.05)) / 2
+
+
 def misses_allowed(cancers: int, sensitivity: float) -> int:
     """Return how many of the calibration cancers may fall below the threshold.
 

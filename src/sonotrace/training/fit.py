@@ -7,6 +7,7 @@ import torch
 from sonotrace.cohort.case import Label
 from sonotrace.inference.card import ModelCard
 from sonotrace.inference.predictor import Predictor
+from sonotrace.inference.runtime import Runtime
 from sonotrace.inference.seen import write_fingerprints
 from sonotrace.lexicon import CONCEPTS
 from sonotrace.model.encoder import Encoder
@@ -16,9 +17,10 @@ from sonotrace.model.methods import find_method
 from sonotrace.model.network import Network
 from sonotrace.model.plain import Plain
 from sonotrace.model.trace import Trace
+from sonotrace.parallel import in_parallel
 from sonotrace.progress import count, log, track
 from sonotrace.training.batches import Course, unvaried_view
-from sonotrace.training.calibration import calibrated
+from sonotrace.training.calibration import calibrated, least_confidence
 from sonotrace.training.loop import run_course
 from sonotrace.training.plan import Plan
 from sonotrace.training.reading import read_views
@@ -89,10 +91,12 @@ def write_model(network: Network, plan: Plan, folder: Path) -> ModelCard:
     sample = plan.course.examples[0].pixels
     model_id = export_network(network, plan.course.preprocessing, folder, sample)
     weights = network.head.classify.weights.tolist() if type(network.head) is Trace else []
-    card = plan.card(model_id, weights)
+    cases, runtime = plan.calibration_cases, Runtime(folder, model_id)
+    looks = in_parallel(runtime.look, (plan.cohort.examples[case].pixels for case in cases))
+    least = least_confidence([look.confidence for look in looks])
+    card = plan.card(model_id, weights).model_copy(update={"least_confidence": least})
     card.write(folder)
 
-    cases = plan.calibration_cases
     answers = Predictor(folder).assess_all(case.image for case in cases)
     known = dict(zip(cases, track(answers, "Calibrating", len(cases)), strict=True))
     card = calibrated(card, known, plan.course.recipe.sensitivity)

@@ -102,7 +102,7 @@ def consult(folder: Path, cohort: LoadedCohort, *, adapts: bool) -> Source:
     def look_at(case: Case) -> tuple[Example | None, Floats | None]:
         example = cohort.examples[case]
         look = runtime.look(example.pixels, example.box)
-        if not look.masses:
+        if look.confidence < card.least_confidence:
             return None, None
         return None if example.box else _outlined(example, look), look.initial
 

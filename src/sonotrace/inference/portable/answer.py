@@ -14,12 +14,12 @@ _NAN = math.nan
 
 
 @script
-def judge(b_mode, ultrasound, masses, logit):
+def judge(b_mode, ultrasound, confidence, least, logit):
     """Return the status's place in `STATUSES`, and whether that is `ok`."""
     supported = (
         b_mode & (ultrasound >= LEAST_ULTRASOUND) & op.Not(op.IsNaN(logit) | op.IsInf(logit))
     )
-    status = op.Where(supported, op.Where(masses > 0, _OK, _NO_MASS), _UNSUPPORTED)
+    status = op.Where(supported, op.Where(confidence >= least, _OK, _NO_MASS), _UNSUPPORTED)
     return status, status == _OK
 
 

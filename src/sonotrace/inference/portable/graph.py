@@ -34,7 +34,7 @@ _BEFORE: _Steps = {
     is_b_mode: ("path/pixels", "b_mode"),
 }
 _AFTER: _Steps = {
-    judge: ("b_mode path/ultrasound path/masses path/logit", "status answered"),
+    judge: ("b_mode path/ultrasound path/confidence least path/logit", "status answered"),
     calibrate: ("path/logit slope intercept", LOG_ODDS),
     decide: (f"answered {LOG_ODDS} threshold decisions", "probability decision"),
     describe: ("answered path/edited risks words", "concept_scores concept_levels"),
@@ -124,12 +124,13 @@ def _constants(card: ModelCard) -> dict[str, NDArray[Any]]:
         "slope": np.array(card.calibration.slope, np.float64),
         "intercept": np.array(card.calibration.intercept, np.float64),
         "threshold": np.array(card.threshold, np.float64),
+        "least": np.array(card.least_confidence, np.float32),
         "decisions": np.array(["", Decision.BELOW_THRESHOLD, Decision.SUSPICIOUS], object),
         "risks": risks,
         "words": words,
         "path/drawn": np.zeros(4, np.float32),
         "path/ultrasound": np.array(Look.ultrasound, np.float32),
-        "path/masses": np.array(Look.masses, np.int64),
+        "path/confidence": np.array(Look.confidence, np.float32),
         "path/edited": np.zeros_like(risks),
         "path/box": np.full(4, np.nan, np.float32),
     }

@@ -70,7 +70,7 @@ def test_one_scan_gives_one_answer_in_every_lossless_container(model, scan, tmp_
         ("model.json", None, "not a model folder"),
         ("model.json", {"format": 99}, "Upgrade sonotrace"),
         ("model.json", {"threshold": 7}, "damaged"),
-        ("model.json", {"id": "other"}, "belongs to another model"),
+        ("model.json", {"id": "other"}, "another model"),
         ("model.onnx", None, "missing or damaged"),
     ],
 )

@@ -113,11 +113,11 @@ def test_the_network_looks_at_what_the_box_holds(start, tmp_path, monkeypatch):
     reader, views, look = start(), [], bench.Network.look
     large = np.asarray(Image.fromarray(bench.scan()).resize((720, 600)))
     scan = reader.upload(save(tmp_path / "a.png", screen(large)))
-    monkeypatch.setattr(bench.Network, "look", lambda *call: views.append(call[1]) or look(*call))
+    monkeypatch.setattr(bench.Network, "look", lambda *call: views.append(call[1:]) or look(*call))
     reader.point(scan, box=[130 + 450, 70 + 300, 120, 120])
-    rows, columns = np.nonzero(views[0] > 160)
-    assert (rows.mean(), columns.mean()) == pytest.approx((32, 32), abs=1.5)
-    assert np.ptp(columns) == pytest.approx(64 / 1.5, abs=3)
+    ((pixels, drawn),) = views
+    assert np.array_equal(pixels, large)
+    assert drawn == (450, 300, 120, 120)
 
 
 def test_a_box_answers_where_no_mass_was_found(start, picture):

@@ -10,7 +10,7 @@ from tables import read_rows
 PROJECT = Path(__file__).parents[1]
 
 
-def test_an_installed_wheel_runs_the_demo_and_the_documented_python(tmp_path):
+def test_an_installed_wheel_runs_the_demo_and_the_manuals_examples(tmp_path):
     site = tmp_path / "site"
     environment = os.environ | {"PYTHONPATH": str(site), "HF_HUB_OFFLINE": "1"}
 
@@ -29,5 +29,10 @@ def test_an_installed_wheel_runs_the_demo_and_the_documented_python(tmp_path):
     assert len(read_rows(tmp_path / "demo/predictions.csv")) == 60
     assert json.loads((tmp_path / "demo/report/metrics.json").read_text())["auc"]["value"] > 0.85
     assert "synthetic" in (tmp_path / "demo/report/report.html").read_text()
+    for block in re.findall(r"```sh\n(.*?)```", (PROJECT / "docs/start.md").read_text(), re.S):
+        for line in block.splitlines():
+            python(site / "bin/sonotrace", *line.split()[1:])
+    assert {"halo", "calcifications"} < read_rows(tmp_path / "answers.csv")[0].keys()
+    assert 20e6 < (tmp_path / "model.onnx").stat().st_size < 50e6
     examples = re.findall(r"```python\n(.*?)```", (PROJECT / "docs/python.md").read_text(), re.S)
     assert "irregular" in python("-c", "\n".join(examples))

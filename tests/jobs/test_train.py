@@ -6,6 +6,7 @@ from tables import phantom_rows, read_rows, write_table
 
 import sonotrace
 from sonotrace.inference.card import MODEL_FILES
+from sonotrace.training.recipe import RECIPES
 
 
 def test_the_model_learns_the_phantoms(model, phantoms, tmp_path):
@@ -114,3 +115,9 @@ def test_one_epoch_gives_a_model_that_answers(phantoms, tmp_path):
     trained = sonotrace.train(phantoms / "train", tmp_path / "model", recipe="demo", epochs=1)
     statuses = sonotrace.predict(phantoms / "test/images", trained.folder, tmp_path / "out.csv")
     assert statuses["ok"] >= 27
+
+
+def test_a_model_that_would_never_learn_to_locate_is_refused(phantoms, tmp_path):
+    recipe = RECIPES["demo"].model_copy(update={"wide_batch": 0})
+    with pytest.raises(sonotrace.SonotraceError, match="never learn to find a mass"):
+        sonotrace.train(phantoms / "train", tmp_path / "model", recipe=recipe)

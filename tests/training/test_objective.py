@@ -67,7 +67,7 @@ def test_a_case_without_a_teacher_changes_no_term():
 
 def test_with_nothing_to_score_terms_and_gradients_are_zero():
     said = explanation(([1.0, 0.0, 0.0], [0.0] * 3))
-    outline, category = (torch.ones(s, requires_grad=True) for s in [(1, 4, 4), (1, 5)])
+    outline, category = (torch.ones(s, requires_grad=True) for s in [(1, 8, 8), (1, 5)])
     total = sum(concept_losses(said, teacher(None), HIDDEN, SPACE).values())
     total += outline_loss(outline, torch.full((1, 8, 8), math.nan))
     total += binary_loss(category, torch.full((1, 5), math.nan))
@@ -93,8 +93,15 @@ def test_a_far_miss_costs_more_than_a_near_one():
 
 
 def test_a_perfect_outline_costs_nothing():
-    outline = torch.zeros(1, 8, 8)
-    outline[:, :4] = 1
+    outline = torch.zeros(1, 16, 16)
+    outline[:, :8] = 1
     logits = 60 * outline[:, ::2, ::2] - 30
     assert outline_loss(logits, outline) == pytest.approx(0, abs=1e-6)
     assert outline_loss(-logits, outline) > 1
+
+
+def test_a_small_false_mass_costs_more_than_its_share_of_the_cells():
+    logits, nothing = torch.full((1, 63, 63), -30.0), torch.zeros(1, 63, 63)
+    assert outline_loss(logits, nothing) == pytest.approx(0, abs=1e-6)
+    logits[0, :4, :5] = 0
+    assert outline_loss(logits, nothing) == pytest.approx((20 / 63**2 + 0.1) * math.log(2))

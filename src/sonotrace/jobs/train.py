@@ -73,6 +73,11 @@ def train(
 
 def carry_out(plan: Plan, out: Path, *, overwrite: bool) -> ModelCard:
     """Train to a plan, and write the model folder with its list of patients beside it."""
+    if plan.course.preprocessing.zoom and not plan.course.recipe.wide_batch:
+        raise SonotraceError(
+            "With wide_batch = 0 the model would never learn to find a mass. "
+            "Raise it, or set locate = false."
+        )
     checkpoint = out.resolve().with_name(f"{out.resolve().name}.{plan.key}.checkpoint")
     network = fit(plan, checkpoint)
 

@@ -60,7 +60,7 @@ def resnet_training(images: int) -> float:
 def resnet_predictor() -> Callable[[Path], object]:
     """Return ResNet-50 in ONNX Runtime, behind the same reader."""
     sample = torch.zeros(1, 3, SIDE, SIDE)
-    program = torch.onnx.export(resnet().eval(), (sample,), input_names=["view"], verbose=False)
+    program = torch.onnx.export(resnet().eval(), (sample,), input_names=["image"], verbose=False)
     session = onnxruntime.InferenceSession(
         program.model_proto.SerializeToString(), session_options()
     )
@@ -68,7 +68,7 @@ def resnet_predictor() -> Callable[[Path], object]:
     def assess(file: Path) -> object:
         pixels = next(read_scans(file)).pixels
         whole = view(pixels, whole_window(pixels), SIDE).astype(np.float32)
-        return session.run(None, {"view": np.tile(whole, (1, 3, 1, 1))})
+        return session.run(None, {"image": np.tile(whole, (1, 3, 1, 1))})
 
     return assess
 

@@ -172,6 +172,18 @@ def report_robustness(predictors: Sequence[sonotrace.Predictor], runs: list[list
         row(name, in_words(before.auc().minus(after.auc())))
 
 
+def report_speed(model: Path, data: Path, took: Sequence[float], images: int) -> None:
+    """Print the timings, given each fold's seconds and the number of images in its training."""
+    times = speed.time_prediction(model, data)
+    ours, theirs = np.median(took), speed.resnet_training(images)
+    heading("", "sonotrace", "ResNet-50", "Times as fast")
+    row("Seconds to train a fold", f"{ours:.0f}", f"{theirs:.0f}", f"{theirs / ours:.1f}")
+    ours, theirs = times[speed.API][1], times[speed.RESNET][1]
+    row("Images per second", f"{ours:.1f}", f"{theirs:.1f}", f"{ours / theirs:.2f}")
+    size = sum(file.stat().st_size for file in model.iterdir())
+    row("MB in a model folder", f"{size / 1e6:.1f}", "", "")
+
+
 def main() -> None:
     """Print the tables."""
     parser = argparse.ArgumentParser(description=__doc__)
@@ -212,15 +224,7 @@ def main() -> None:
     )
     report_concepts(sets["BrEaST"])
     report_robustness(predictors, [a + b for a, b in zip(*sets.values(), strict=True)])
-
-    times = speed.time_prediction(models[0], given.bus_bra)
-    ours, theirs = np.median(took), speed.resnet_training(len(home) * 4 // 5)
-    heading("", "sonotrace", "ResNet-50", "Times as fast")
-    row("Seconds to train a fold", f"{ours:.0f}", f"{theirs:.0f}", f"{theirs / ours:.1f}")
-    ours, theirs = times[speed.API][1], times[speed.RESNET][1]
-    row("Images per second", f"{ours:.1f}", f"{theirs:.1f}", f"{ours / theirs:.2f}")
-    size = sum(file.stat().st_size for file in models[0].iterdir())
-    row("MB in a model folder", f"{size / 1e6:.1f}", "", "")
+    report_speed(models[0], given.bus_bra, took, len(home) * 4 // 5)
 
 
 if __name__ == "__main__":

@@ -33,8 +33,8 @@ def model_folder(model: str | PathLike[str] | None) -> Path:
     """Return the folder of a model. None means the ready-made one, inside the package."""
     if model is None and not has_ready_made():
         raise SonotraceError(
-            f"This installation has no ready-made model in {READY}. Reinstall sonotrace, or name "
-            "a folder that `sonotrace train` wrote."
+            f"This installation has no ready-made model in {READY}. Give --model a folder that "
+            "`sonotrace train` wrote, or build the ready-made one with `make ready-model`."
         )
     return READY if model is None else Path(model)
 

@@ -1,6 +1,7 @@
 """From a file to its assessment."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
@@ -31,7 +32,7 @@ class Predictor:
     def assess(self, image: str | PathLike[str]) -> Assessment:
         """Assess a picture or a DICOM file. A bad file gets a status, not an exception."""
         try:
-            return combine([self._sight(scan) for scan in read_scans(Path(image), MOST_FRAMES)])
+            return self._assess(Path(image), trace=False)
         except (UnreadableError, UnsupportedError) as error:
             return self._refusal(error)
 
@@ -56,8 +57,7 @@ class Predictor:
         """
         try:
             if frame is None and pane is None and box is None:
-                scans = read_scans(Path(image), MOST_FRAMES)
-                return combine([self._sight(scan, trace=True) for scan in scans])
+                return self._assess(Path(image), trace=True)
             panes = read_still(Path(image), frame or 0).panes(pane, box)
             return combine([self._sight(scan, box, trace=True) for scan in panes], asked_for=True)
         except (UnreadableError, UnsupportedError) as error:
@@ -66,6 +66,10 @@ class Predictor:
     def assess_all(self, images: Iterable[str | PathLike[str]]) -> Iterator[Assessment]:
         """Assess files on every core, in order, holding only a few at a time."""
         return in_parallel(self.assess, images)
+
+    def _assess(self, image: Path, *, trace: bool) -> Assessment:
+        scans = read_scans(image, MOST_FRAMES)
+        return combine(list(in_parallel(partial(self._sight, trace=trace), scans)))
 
     def _refusal(self, error: UnreadableError | UnsupportedError) -> Assessment:
         status = Status.UNREADABLE if isinstance(error, UnreadableError) else Status.UNSUPPORTED

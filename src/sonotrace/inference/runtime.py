@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from sonotrace.errors import SonotraceError
 from sonotrace.imaging import Box, Grey
 from sonotrace.inference.card import GRAPH, WEIGHTS
-from sonotrace.parallel import cores
 
 Floats = NDArray[np.float32]
 
@@ -55,9 +54,8 @@ def session_options() -> onnxruntime.SessionOptions:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4
-    options.intra_op_num_threads = cores()
-    # A spinning thread would take its core from the thread that reads the next image.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # Operations this small gain little from being split. Files and frames share the cores instead.
+    options.intra_op_num_threads = 1
     return options
 
 

@@ -15,6 +15,7 @@ from sonotrace.errors import SonotraceError
 from sonotrace.inference.runtime import Runtime
 from sonotrace.jobs.intake import take_in
 from sonotrace.model.methods import METHODS
+from sonotrace.model.path import ImagePath
 from sonotrace.training.batches import unvaried_view
 from sonotrace.training.fit import build_network, fit, write_model
 from sonotrace.training.plan import make_plan
@@ -54,13 +55,13 @@ def test_every_method_trains_reloads_and_exports(name, cohort, tmp_path):
 
     fresh.load_state_dict(load_file(tmp_path / "weights.safetensors"))
     examples = plan.course.examples[:8]
+    path, graph = ImagePath(fresh, card.preprocessing).eval(), Runtime(tmp_path, card.id)
+    expected = [path(torch.tensor(one.pixels), torch.tensor(one.box))["logit"] for one in examples]
+    logits = np.array([graph.look(one.pixels, one.box).logit for one in examples])
+    assert logits == pytest.approx(torch.stack(expected).detach().numpy(), abs=2e-3)
     views = [unvaried_view(one.pixels, one.box, card.preprocessing) for one in examples]
     (features,) = read_views(fresh, views)
-    verdict = fresh.head(features)
-    graph = Runtime(tmp_path, card.id)
-    logits = np.array([graph.look(one.pixels, one.box).logit for one in examples])
-    assert logits == pytest.approx(verdict.logit.detach().numpy(), abs=0.05)
-    assert len(set(logits)) == len(verdict.bottleneck) == 8
+    assert len(set(logits)) == len(fresh.head(features).bottleneck) == 8
 
 
 @pytest.fixture

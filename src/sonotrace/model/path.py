@@ -9,7 +9,7 @@ from sonotrace.model.network import Network, Output
 from sonotrace.model.windows import size_of, views, whole_window, zoom_windows
 
 _MOST_MASSES = 3
-# Each further mass costs a close look, so the glance must be sure of it, and it must be no speck.
+# Each further mass costs a close look, so it must be clear in the wide look, and no speck.
 _FURTHER_CONFIDENCE = 0.8
 _FURTHER_EVIDENCE = 0.03
 # A blob that the two looks together doubt cannot outrank one that they are sure of.
@@ -17,7 +17,7 @@ _SURE = 0.5
 
 
 class ImagePath(nn.Module):
-    """Glance, zoom, describe. Its outputs are the fields of a `Look`."""
+    """Locate, zoom, describe. Its outputs are the fields of a `Look`."""
 
     def __init__(self, network: Network, preprocessing: Preprocessing) -> None:
         super().__init__()
@@ -33,8 +33,8 @@ class ImagePath(nn.Module):
         if self.zoom is None:
             return {name: rows[0] for name, rows in _description(self.network(wide)).items()}
 
-        glance = self.network(wide, wide=True)
-        found, pointed = find_masses(glance.outline.sigmoid(), _MOST_MASSES), drawn[2] > 0
+        overview = self.network(wide, wide=True)
+        found, pointed = find_masses(overview.outline.sigmoid(), _MOST_MASSES), drawn[2] > 0
         further = found.confidence >= _FURTHER_CONFIDENCE
         further &= (found.evidence >= _FURTHER_EVIDENCE * found.evidence[0]) & ~pointed
         kept = (further | (torch.arange(_MOST_MASSES) == 0)).nonzero()[:, 0]
@@ -56,7 +56,7 @@ class ImagePath(nn.Module):
         }
         return {name: rows[chosen][0] for name, rows in each.items()} | {
             "masses": masses.sum().clamp_min(1),
-            "ultrasound": glance.ultrasound[0].sigmoid(),
+            "ultrasound": overview.ultrasound[0].sigmoid(),
         }
 
 

@@ -96,7 +96,7 @@ class Variants:
         return Variant("Locator", recipe, only_locates=True)
 
     def _row(self, recipe: Recipe, **changes: object) -> Recipe:
-        """Only the locator glances. So a row has `batch` views a step, zoomed or not."""
+        """Only the locator has wide views. So a row has `batch` views a step, zoomed or not."""
         return changed(recipe, **{**changes, **self.size.changes, "wide_batch": 0})
 
 

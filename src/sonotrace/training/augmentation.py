@@ -31,7 +31,7 @@ def close_view(
 ) -> tuple[Grey, Grey | None]:
     """Return a view to describe, and the mass within it if the model zooms and its place is known.
 
-    A few views show a dark patch and no mass, such as a glance mistakes for one.
+    A few views show a dark patch and no mass, such as a wide look mistakes for one.
     """
     pixels, box, zoom = example.pixels, example.box, preprocessing.zoom
     if box is None or zoom is None:
@@ -45,7 +45,7 @@ def close_view(
 
 
 def wide_view(example: Example, side: int, random: np.random.Generator) -> Sequence[Grey | None]:
-    """Return a view to glance at and the masses within it, from an example that has a box.
+    """Return a wide view and the masses within it, from an example that has a box.
 
     A few views show only the tissue beside the mass, to teach the locator to find nothing, and a
     few are not ultrasound at all: their masses are marked as unknown.

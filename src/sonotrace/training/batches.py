@@ -31,7 +31,7 @@ class Batch:
     Attributes:
         views: The views to describe.
         targets: What they should give.
-        wide: The views to glance at, if the model learns to locate.
+        wide: The views of whole scans, if the model learns to locate.
         wide_targets: What those should give.
     """
 

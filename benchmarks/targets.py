@@ -133,25 +133,40 @@ def report_elsewhere(sets: dict[str, list[list[Scored]]]) -> None:
 
 
 def report_concepts(runs: list[list[Scored]]) -> None:
-    """Print the AUC of each score for the radiologists' finding, where a model answered."""
+    """Print the AUC of each score for a finding, where a model answered."""
 
-    def agreement(run: Sequence[Scored], name: str, labels: set[Label]) -> Numbers:
-        said = (one.case.descriptors.get(name) for one in run)
-        raised = [CONCEPTS[name].is_raised(words.levels) if words else None for words in said]
+    def said(name: str, rank: int = 1) -> list[bool | None]:
+        descriptors = (one.case.descriptors.get(name) for one in runs[0])
+        answers = (
+            {CONCEPTS[name].rank(level) >= rank for level in words.levels} if words else set()
+            for words in descriptors
+        )
+        return [answer.pop() if len(answer) == 1 else None for answer in answers]
+
+    def agreement(
+        run: Sequence[Scored], name: str, found: Sequence[bool | None], labels: set[Label]
+    ) -> Numbers:
         readings = [one.answer.concepts.get(name) for one in run]
         scores = np.array([reading.score if reading else np.nan for reading in readings])
         known = [
-            r is not None and one.case.label in labels for r, one in zip(raised, run, strict=True)
+            f is not None and one.case.label in labels for f, one in zip(found, run, strict=True)
         ]
         among = known & ~np.isnan(scores)
-        return (
-            Outcomes.of(run).sample[among].auc(scores[among], np.array(raised, bool)[among]).values
-        )
+        truth = np.array(found, bool)[among]
+        return Outcomes.of(run).sample[among].auc(scores[among], truth).values
 
+    boxes = [bounds(true_outline(one.case)) for one in runs[0]]
+    both = {Label.BENIGN, Label.MALIGNANT}
     heading("Against BrEaST's radiologists", "All masses", "Benign", "Malignant")
-    strata = {Label.BENIGN, Label.MALIGNANT}, {Label.BENIGN}, {Label.MALIGNANT}
-    for name in ("shape", "margin", "posterior_features"):
-        row(name, *(mean(agreement(run, name, labels) for run in runs) for labels in strata))
+    for title, name, found in (
+        ("Irregular", "shape", said("shape")),
+        ("Not circumscribed", "margin", said("margin")),
+        ("Spiculated", "margin", said("margin", rank=2)),
+        ("Shadowing or combined", "posterior_features", said("posterior_features")),
+        ("Outlined taller than wide", "orientation", [box.height > box.width for box in boxes]),
+    ):
+        strata = both, {Label.BENIGN}, {Label.MALIGNANT}
+        row(title, *(mean(agreement(run, name, found, among) for run in runs) for among in strata))
 
 
 def report_robustness(predictors: Sequence[sonotrace.Predictor], runs: list[list[Scored]]) -> None:

@@ -48,7 +48,7 @@ class ConceptReading:
 
     @property
     def level(self) -> str:
-        """The likeliest level of the likeliest risk, so that tied levels do not split the vote."""
+        """The likeliest level at the median risk, so that neighbours do not split the vote."""
         return self.concept.words[self._likeliest(self.edited)]
 
     @property
@@ -85,8 +85,9 @@ class ConceptReading:
 
     def _likeliest(self, chances: tuple[float, ...]) -> int:
         risks = np.array(self.concept.risks)
-        tiers = (risks[:, None] == risks) @ np.array(chances)
-        return int(np.where(tiers == tiers.max(), chances, -1).argmax())
+        reached = (risks[:, None] >= risks) @ np.array(chances)
+        median = risks[reached >= 0.5].min(initial=1)
+        return int(np.where(risks == median, chances, -1).argmax())
 
 
 @dataclass(frozen=True)

@@ -44,11 +44,10 @@ def describe(answered, edited, risks, words):
     `edited` and `risks` have shape (concepts, levels). `words` has an empty word before those.
     """
     scores = op.ReduceSum(edited * risks, [1], keepdims=0)
-    tied = op.Cast(op.Unsqueeze(risks, [2]) == op.Unsqueeze(risks, [1]), to=FLOAT)
-    tiers = op.ReduceSum(tied * op.Unsqueeze(edited, [1]), [2], keepdims=0)
-    # Sums of the same chances can differ in their last bit, so one level speaks for its tier.
-    tier = op.GatherElements(risks, op.ArgMax(tiers, axis=1), axis=1)
-    likeliest = op.ArgMax(op.Where(risks == tier, edited, -1.0), axis=1)
+    no_higher = op.Cast(op.Unsqueeze(risks, [2]) >= op.Unsqueeze(risks, [1]), to=FLOAT)
+    reached = op.ReduceSum(no_higher * op.Unsqueeze(edited, [1]), [2], keepdims=0)
+    median = op.ReduceMin(op.Where(reached >= 0.5, risks, 1.0), [1])
+    likeliest = op.ArgMax(op.Where(risks == median, edited, -1.0), axis=1)
     levels = op.GatherElements(words, op.Where(answered, likeliest + 1, 0), axis=1)
     return op.Where(answered, scores, _NAN), op.Squeeze(levels, [1])
 

@@ -43,7 +43,7 @@ function row(descriptor, suggested, full, set) {
   const levels = learned ? descriptor.levels : ["", ...descriptor.levels];
   const select = element(
     "select",
-    { id: name, ariaLabel: title(name), onchange: () => set(name, select.value || null) },
+    { id: name, title: shown, ariaLabel: title(name), onchange: () => set(name, select.value || null) },
     ...levels.map((word) => new Option(word || "not stated", word, false, word === shown)),
   );
   const confirm = element("button", {

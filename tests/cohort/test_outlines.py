@@ -15,9 +15,7 @@ def mass(size=400, width=0.2, height=0.1, spikes=0.0, depth=0.35):
 
 
 def raised(pixels, outline):
-    return {
-        name: 1 - said.shares[0][1] for name, said in measured_descriptors(pixels, outline).items()
-    }
+    return {name: said.shares[1][1] for name, said in measured_descriptors(pixels, outline).items()}
 
 
 def test_an_ellipse_measures_as_geometry_says():
@@ -35,27 +33,6 @@ def test_a_cyst_and_a_shadowing_star_get_opposite_descriptors():
     assert len(raised(pixels[0], cyst)) == 5
     assert max(raised(pixels[0], cyst).values()) < 0.05
     assert min(raised(pixels[1], star).values()) > 0.95
-
-
-def test_a_rougher_outline_climbs_the_margins_tiers():
-    def margin(spikes):
-        outline = mass(width=0.15, height=0.15, spikes=spikes)
-        shares = measured_descriptors(np.full((400, 400), 100, np.uint8), outline)["margin"].shares
-        assert sum(weight for _, weight in shares) == pytest.approx(1)
-        return CONCEPTS["margin"].spell(max(shares, key=lambda share: share[1])[0])
-
-    assert [margin(spikes) for spikes in (0, 0.11, 0.3)] == [
-        "circumscribed",
-        "indistinct or microlobulated or angular",
-        "spiculated",
-    ]
-
-
-@pytest.mark.parametrize("gain", [0.5, 1, 1.5])
-def test_a_shadow_beside_enhancement_is_a_shadow_at_any_gain(gain):
-    pixels = np.full((400, 400), 100 * gain, np.uint8)
-    pixels[140:, 120:180], pixels[140:, 180:280] = 30 * gain, 150 * gain
-    assert raised(pixels, mass())["posterior_features"] > 0.95
 
 
 def test_neither_resolution_nor_a_shaky_hand_passes_for_roughness():

@@ -9,7 +9,6 @@ from sonotrace.errors import SonotraceError
 from sonotrace.inference.card import LearnedConcept, Preprocessing
 from sonotrace.inference.runtime import Runtime
 from sonotrace.lexicon import CONCEPTS
-from sonotrace.model.classifier import Classifier
 from sonotrace.model.editors import EDITORS
 from sonotrace.model.encoder import Encoder, Features
 from sonotrace.model.export import export_network
@@ -61,31 +60,6 @@ def test_the_graph_gives_what_the_network_gives_at_any_size(name, editor, tmp_pa
     assert b"site-packages" not in (tmp_path / "model.onnx").read_bytes()
     inline = onnx.load(tmp_path / "model.onnx", load_external_data=False).graph.initializer
     assert max(len(tensor.raw_data) for tensor in inline) < 20_000
-
-
-def test_the_diagnosis_sways_key_concepts_fully_and_others_by_their_share():
-    def gradient(sway):
-        learned = [LearnedConcept(name=n, levels=CONCEPTS[n].tiers) for n in ("shape", "halo")]
-        concepts = torch.full((1, 2, 2), 0.5, requires_grad=True)
-        logit = Classifier(Setting(8, learned, sway=sway))(concepts)
-        logit.backward()
-        return logit.item(), concepts.grad[0, :, 1]
-
-    (logit, whole), (same, damped) = gradient(1), gradient(0.2)
-    assert same == logit
-    assert (damped / whole).tolist() == pytest.approx([1, 0.2])
-
-
-@pytest.mark.parametrize("gauges", [True, False])
-def test_concepts_follow_the_outline_only_through_the_gauges(gauges):
-    encoder = Encoder("test_vit", 64, {}, weights=False)
-    network = Network(encoder, scrambled("mlp", encoder.width), locates=True, gauges=gauges).eval()
-    views = 255 * torch.rand(1, 1, 64, 64)
-    before = network(views)
-    before.logit.backward()
-    assert all(parameter.grad is None for parameter in network.locator.parameters())
-    torch.nn.init.constant_(network.locator.close.draw[-1].bias, 5)
-    assert torch.equal(network(views).explanation.initial, before.explanation.initial) != gauges
 
 
 def test_a_transformer_keeps_its_first_blocks():

@@ -60,8 +60,8 @@ def test_every_method_trains_reloads_and_exports(name, cohort, tmp_path):
     logits = np.array([graph.look(one.pixels, one.box).logit for one in examples])
     assert logits == pytest.approx(torch.stack(expected).detach().numpy(), abs=2e-3)
     views = [unvaried_view(one.pixels, one.box, card.preprocessing) for one in examples]
-    (read,) = read_views(fresh, views)
-    assert len(set(logits)) == len(read.verdict.bottleneck) == 8
+    (features,) = read_views(fresh, views)
+    assert len(set(logits)) == len(fresh.head(features).bottleneck) == 8
 
 
 @pytest.fixture

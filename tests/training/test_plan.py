@@ -30,7 +30,7 @@ def test_a_report_wins_over_the_outline_which_fills_its_gaps(rows, tmp_path):
     course = plan_for(write_table(tmp_path / "t.csv", rows, without=["report"])).course
 
     shape = course.concepts[0]
-    irregular = course.teacher.target(torch.full((1, 1, 1), 0.5))[:, 0, 1]
+    irregular = course.teacher.target(torch.full((1, 1, 1), 0.5))[:, 0, -1]
     reported = torch.tensor(["shape" in case.descriptors for case in course.cases])
     assert (shape.reported, shape.measured) == (reported.sum(), (~reported).sum())
     assert torch.equal(irregular[reported], 1 - course.malignant[reported])

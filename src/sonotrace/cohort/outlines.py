@@ -1,7 +1,6 @@
 """The second teacher: descriptors measured from an outline and the pixels round it."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,20 +21,18 @@ _CANVAS_SIDE = 144
 _SMOOTHING = 1.2
 _RING = 12
 _LEAST_PIXELS = 25
-# Added to brightnesses, so that the ratio of two blacks is not noise.
-_DARKEST = 8
 
 
 @dataclass(frozen=True)
 class Measurements:
-    """Numbers that describe a mass.
+    """Numbers that describe a mass. Brightness runs from 0 to 1.
 
     Attributes:
         concavity: 1 - area / convex area.
         roughness: Perimeter / convex perimeter - 1.
         tallness: Height / width.
         echo: Brightness inside / brightness in a ring outside.
-        shadow: The log of brightness of the flanks / brightness of the darkest third beneath.
+        shadow: Brightness of the flanks - brightness below the mass.
     """
 
     concavity: float
@@ -81,23 +78,20 @@ def measured_descriptors(pixels: Grey, outline: Outline) -> dict[str, Descriptor
     found = measure(pixels, outline)
     if found is None:
         return {}
-    concavity, roughness = max(found.concavity, 1e-4), max(found.roughness, 1e-4)
     evidence = {
-        "shape": [math.log(concavity / 0.05) / 0.35],
-        "orientation": [(found.tallness - 0.9) / 0.12],
-        "margin": [math.log(roughness / 0.025) / 0.5, math.log(roughness / 0.09) / 0.35],
-        "echo_pattern": [] if found.echo is None else [(found.echo - 0.38) / 0.05],
-        "posterior_features": [] if found.shadow is None else [(found.shadow - 0.35) / 0.13],
+        "shape": math.log(max(found.concavity, 1e-4) / 0.05) / 0.35,
+        "orientation": (found.tallness - 0.9) / 0.12,
+        "margin": math.log(max(found.roughness, 1e-4) / 0.025) / 0.5,
+        "echo_pattern": None if found.echo is None else (found.echo - 0.38) / 0.05,
+        "posterior_features": None if found.shadow is None else (found.shadow - 0.05) / 0.05,
     }
-    return {name: _soft(name, logits) for name, logits in evidence.items() if logits}
+    return {name: _soft(name, float(expit(u))) for name, u in evidence.items() if u is not None}
 
 
-def _soft(name: str, logits: Sequence[float]) -> Descriptor:
-    """Take the logit of lying above each of the lowest tiers. The rest are not told apart."""
-    tiers, cuts = CONCEPTS[name].tiers, len(logits)
-    groups = [*map(frozenset, tiers[:cuts]), frozenset[str]().union(*tiers[cuts:])]
-    shares = -np.diff(np.minimum.accumulate([1, *expit(logits), 0]))
-    return Descriptor(tuple(zip(groups, shares.tolist(), strict=True)))
+def _soft(name: str, raised: float) -> Descriptor:
+    concept = CONCEPTS[name]
+    lowest = frozenset(concept.tiers[0])
+    return Descriptor(((lowest, 1 - raised), (frozenset(concept.levels) - lowest, raised)))
 
 
 def _area(contour: NDArray[np.float64]) -> float:
@@ -115,11 +109,10 @@ def _echo(pixels: Grey, inside: Outline, in_scan: Outline) -> float | None:
 
 def _shadow(pixels: Grey, mass: Outline) -> float | None:
     x, y, width, height = map(int, bounds(mass))
-    deep = pixels[y + height : y + height + max(height // 2, width // 4, 6)]
-    below = deep[:, x : x + width]
+    deep = pixels[y + height : y + height + max(height, width // 2)]
+    below = deep[:, x + width // 6 : x + width - width // 6]
     flank = max(width // 2, 8)
     flanks = np.hstack([deep[:, max(x - flank, 0) : x], deep[:, x + width : x + width + flank]])
     if min(below.size, flanks.size) < _LEAST_PIXELS:
         return None
-    darkest = ndimage.uniform_filter1d(below.mean(0), max(width // 3, 1)).min()
-    return math.log((flanks.mean() + _DARKEST) / (darkest + _DARKEST))
+    return float(flanks.mean() - below.mean()) / 255

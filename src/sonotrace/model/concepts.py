@@ -12,10 +12,6 @@ from torch.nn.utils.rnn import pad_sequence
 
 from sonotrace.inference.card import LearnedConcept
 from sonotrace.model.encoder import Features
-from sonotrace.model.gauges import GAUGES
-
-# Adam moves a weight by about one learning rate a step, and these few must outweigh hundreds.
-_GAUGE_PACE = 8
 
 
 class ConceptSpace(nn.Module):
@@ -66,12 +62,9 @@ class ConceptPredictor(nn.Module):
         self.space = space
         self.norm = nn.LayerNorm(width)
         self.logits = silent_linear(width, space.concepts * space.levels)
-        self.gauged = silent_linear(GAUGES, space.concepts * space.levels)
 
     def forward(self, features: Features) -> Tensor:
         logits: Tensor = self.logits(self.norm(features.summary))
-        if features.gauges is not None:
-            logits = logits + self.gauged(_GAUGE_PACE * features.gauges)
         return self.space.softmax(logits.unflatten(1, (self.space.concepts, self.space.levels)))
 
 

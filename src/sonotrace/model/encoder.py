@@ -21,18 +21,15 @@ class Features:
         summary: Shape (batch, width).
         grid: Shape (batch, cells, width): a square, row by row.
         layers: The mean over each layer's grid, shape (batch, its width), if they were asked for.
-        gauges: Measurements of the network's own outline, shape (batch, any), if it takes them.
     """
 
     summary: Tensor
     grid: Tensor
     layers: tuple[Tensor, ...] = ()
-    gauges: Tensor | None = None
 
     def __getitem__(self, rows: slice) -> "Features":
         layers = tuple(layer[rows] for layer in self.layers)
-        gauges = None if self.gauges is None else self.gauges[rows]
-        return Features(self.summary[rows], self.grid[rows], layers, gauges)
+        return Features(self.summary[rows], self.grid[rows], layers)
 
 
 class Encoder(nn.Module):

@@ -24,7 +24,6 @@ class Setting:
         editor: The recipe's editor.
         text_encoder: The recipe's text encoder, for `text.embed`.
         layer_widths: The width of each of `Features.layers`, if the method is `layered`.
-        sway: The recipe's sway.
     """
 
     width: int
@@ -32,7 +31,6 @@ class Setting:
     editor: str = "attention"
     text_encoder: str = LETTERS
     layer_widths: Sequence[int] = ()
-    sway: float = 1
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """One encoder, and the heads that share it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 from torch import Tensor, nn
@@ -8,7 +8,6 @@ from torch import Tensor, nn
 from sonotrace.lexicon import CATEGORIES
 from sonotrace.model.concepts import silent_linear
 from sonotrace.model.encoder import Encoder, Features
-from sonotrace.model.gauges import gauge
 from sonotrace.model.locator import Locator
 from sonotrace.model.method import Method, Verdict
 from sonotrace.model.trace import Explanation, Trace
@@ -19,8 +18,7 @@ class Output:
     """What the network makes of a batch of views.
 
     Attributes:
-        features: What the method read.
-        verdict: What it made of that.
+        verdict: The method's.
         explanation: The concepts to show, if the method is TRACE.
         outline: Logits, shape (batch, cells, cells), if the network locates.
         category: Logits of "above this BI-RADS category", shape (batch, categories - 1). They
@@ -28,7 +26,6 @@ class Output:
         ultrasound: Logits of "this is an ultrasound image", shape (batch,), for wide views.
     """
 
-    features: Features
     verdict: Verdict[Any]
     explanation: Explanation | None
     outline: Tensor | None
@@ -42,17 +39,14 @@ class Output:
 
 
 class Network(nn.Module):
-    """Takes views, shape (batch, 1, side, side), from 0 to 255, and nothing else."""
+    """Takes views, shape (batch, 1, side, side), and nothing else."""
 
-    def __init__(
-        self, encoder: Encoder, head: Method[Any], *, locates: bool, gauges: bool = True
-    ) -> None:
+    def __init__(self, encoder: Encoder, head: Method[Any], *, locates: bool) -> None:
         super().__init__()
         self.encoder = encoder.requires_grad_(False).eval() if head.frozen else encoder
         self.head = head
         self.explains = type(head) is Trace
         self.locator = Locator(encoder.width) if locates else None
-        self.gauges = gauges
         self.category = nn.Sequential(
             nn.LayerNorm(encoder.width), silent_linear(encoder.width, len(CATEGORIES) - 1)
         )
@@ -65,17 +59,13 @@ class Network(nn.Module):
 
     def forward(self, views: Tensor, *, wide: bool = False) -> Output:
         """Read close views of a mass, or `wide` ones in which it is still to be found."""
-        return self.judge(views, self.encoder(views), wide=wide)
+        return self.judge(self.encoder(views), wide=wide)
 
-    def judge(self, views: Tensor, features: Features, *, wide: bool = False) -> Output:
-        """Apply the heads to the encoder's features of `views`."""
-        outline, ultrasound = None, None
+    def judge(self, features: Features, *, wide: bool = False) -> Output:
+        """Apply the heads."""
+        verdict, outline, ultrasound = self.head(features), None, None
         if self.locator:
             outline = (self.locator.wide if wide else self.locator.close)(features)
             ultrasound = self.locator.recognise(features.summary)[:, 0] if wide else None
-            if self.gauges:
-                features = replace(features, gauges=gauge(views, outline.detach().sigmoid()))
-        verdict = self.head(features)
         explanation = verdict.working if self.explains else None
-        category = self.category(features.summary)
-        return Output(features, verdict, explanation, outline, category, ultrasound)
+        return Output(verdict, explanation, outline, self.category(features.summary), ultrasound)

@@ -35,7 +35,7 @@ class Trace(Method[Explanation]):
         self.space = ConceptSpace(setting.concepts)
         self.describe = ConceptPredictor(setting.width, self.space)
         self.edit = EDITORS[setting.editor](setting.width, self.space)
-        self.classify = Classifier(setting)
+        self.classify = Classifier(self.space)
 
     def forward(self, features: Features) -> Verdict[Explanation]:
         initial = self.describe(features)

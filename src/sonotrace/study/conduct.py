@@ -126,7 +126,7 @@ def _read(
 ) -> tuple[list[float], list[tuple[float, ...]]]:
     """Return each example's logit, and what the classifier read."""
     views = [unvaried_view(one.pixels, one.box, plan.course.preprocessing) for one in examples]
-    verdicts = [read.verdict for read in read_views(network, views)]
+    verdicts = [network.head(features) for features in read_views(network, views)]
     logits = [logit for verdict in verdicts for logit in verdict.logit.tolist()]
     if not np.isfinite(logits).all():
         raise SonotraceError("The model's answers are not numbers. Lower its learning rates.")

@@ -41,16 +41,12 @@ def build_network(course: Course, source: Source | None = None) -> Network:
         # Only fine-tuning makes up for the blocks that are left off.
         depth=1 if method.frozen else recipe.depth,
     )
-    setting = Setting(
-        width=encoder.width,
-        concepts=course.concepts,
-        editor=recipe.editor,
-        text_encoder=recipe.text_encoder,
-        layer_widths=encoder.layer_widths,
-        sway=recipe.sway,
+    head = method(
+        Setting(
+            encoder.width, course.concepts, recipe.editor, recipe.text_encoder, encoder.layer_widths
+        )
     )
-    locates = course.preprocessing.zoom is not None
-    network = Network(encoder, method(setting), locates=locates, gauges=recipe.gauges)
+    network = Network(encoder, head, locates=course.preprocessing.zoom is not None)
     if source:
         source.lend(network)
     return network
@@ -85,7 +81,7 @@ def fit(plan: Plan, checkpoint: Path) -> Network:
 @torch.no_grad()
 def _finish(network: Network, course: Course) -> None:
     views = [unvaried_view(one.pixels, one.box, course.preprocessing) for one in course.examples]
-    summaries = torch.cat([read.features.summary.cpu() for read in read_views(network, views)])
+    summaries = torch.cat([features.summary.cpu() for features in read_views(network, views)])
     network.cpu().head.finish(summaries, course.malignant, course.teacher)
 
 

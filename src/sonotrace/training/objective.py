@@ -14,14 +14,13 @@ _BRIGHTEST_CELLS = 20
 
 def total_loss(network: Network, features: Features, batch: Batch, weights: LossWeights) -> Tensor:
     """Return `L`, given the features of the batch's views and then of its wide views."""
-    close, targets = network.judge(batch.views, features[: len(batch.views)]), batch.targets
+    close, targets = network.judge(features[: len(batch.views)]), batch.targets
     loss = _description_loss(network, close, targets, weights)
     if close.outline is not None:
         loss = loss + weights.outline * outline_loss(close.outline, targets.outline)
-    if batch.wide is None or batch.wide_targets is None:
+    if batch.wide_targets is None:
         return loss
-    wide = network.judge(batch.wide, features[len(batch.views) :], wide=True)
-    targets = batch.wide_targets
+    wide, targets = network.judge(features[len(batch.views) :], wide=True), batch.wide_targets
     assert wide.outline is not None
     assert wide.ultrasound is not None
     return (

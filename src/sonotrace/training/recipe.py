@@ -57,8 +57,6 @@ class Recipe(Frozen):
     locate: bool = True
     zoom: float = Field(default=1.5, ge=1, le=4)
     measure_outlines: bool = True
-    gauges: bool = True
-    sway: float = Field(default=0.3, ge=0, le=1)
     losses: LossWeights = LossWeights()
     missing: MissingRates = MissingRates()
     epochs: int = Field(default=8, ge=1)
@@ -111,8 +109,6 @@ RECIPES = {
         encoder="resnet50.a1_in1k",
         side=224,
         locate=False,
-        gauges=False,
-        sway=1,
         losses=LossWeights(initial=1, edit=1, consistency=1, ordinal=1, category=0),
         epochs=30,
         batch=16,

@@ -24,7 +24,7 @@ from sonotrace.training.team import team
 
 _SHAPING = (
     *("method", "editor", "encoder", "encoder_options", "pretrained", "encoder_weights"),
-    *("depth", "side", "locate", "zoom", "gauges"),
+    *("depth", "side", "locate", "zoom"),
 )
 _ADAPTED = "adapted"
 _SCHEDULE = {"epochs": 4, "least_steps": 100}

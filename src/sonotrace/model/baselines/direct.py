@@ -1,7 +1,5 @@
 """The control that decides whether editing matters."""
 
-from dataclasses import replace
-
 from torch import Tensor, nn
 
 from sonotrace.model.classifier import Classifier
@@ -28,10 +26,10 @@ class Direct(Method[Tensor]):
             nn.LayerNorm(width), nn.Linear(width, hidden), nn.GELU(), silent_linear(hidden, width)
         )
         self.describe = ConceptPredictor(width, self.space)
-        self.classify = Classifier(setting)
+        self.classify = Classifier(self.space)
 
     def forward(self, features: Features) -> Verdict[Tensor]:
-        deeper = replace(features, summary=features.summary + self.deepen(features.summary))
+        deeper = Features(features.summary + self.deepen(features.summary), features.grid)
         concepts = self.describe(deeper)
         return Verdict(self.classify(concepts), self.space.scores(concepts), concepts)
 

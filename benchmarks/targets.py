@@ -137,11 +137,7 @@ def report_concepts(runs: list[list[Scored]]) -> None:
 
     def said(name: str, rank: int = 1) -> list[bool | None]:
         descriptors = (one.case.descriptors.get(name) for one in runs[0])
-        answers = (
-            {CONCEPTS[name].rank(level) >= rank for level in words.levels} if words else set()
-            for words in descriptors
-        )
-        return [answer.pop() if len(answer) == 1 else None for answer in answers]
+        return [words and CONCEPTS[name].is_raised(words.levels, rank) for words in descriptors]
 
     def agreement(
         run: Sequence[Scored], name: str, found: Sequence[bool | None], labels: set[Label]

@@ -62,9 +62,9 @@ class Concept:
         """Return the level's tier, from 0."""
         return next(rank for rank, tier in enumerate(self.tiers) if level in tier)
 
-    def is_raised(self, levels: Levels) -> bool | None:
-        """Say whether `levels` lie above the lowest tier, or None if they straddle it."""
-        raised = {self.rank(level) > 0 for level in levels}
+    def is_raised(self, levels: Levels, rank: int = 1) -> bool | None:
+        """Say whether `levels` reach the tier `rank`, or None if only some do."""
+        raised = {self.rank(level) >= rank for level in levels}
         return raised.pop() if len(raised) == 1 else None
 
     def spell(self, levels: Levels) -> str:

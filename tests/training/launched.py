@@ -40,7 +40,7 @@ def gradients(data, out):
             parameter.data += 0.02 * torch.randn_like(parameter)
         with (
             together(),
-            patch.object(loop, "_hardware", return_value=(torch.device("cpu"), False)),
+            patch.object(loop, "hardware", return_value=(torch.device("cpu"), False)),
             patch.object(Course, "steps", 3),
             patch.object(torch.nn.utils, "clip_grad_norm_"),
             patch.object(torch.optim.AdamW, "zero_grad"),

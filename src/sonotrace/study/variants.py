@@ -11,6 +11,8 @@ from sonotrace.training.recipe import RECIPES, MissingRates, Recipe
 
 BASELINES = ("resnet50", "plain", "cbm", "cem", "pcbm", "vlg-cbm", "explicd", "mvp-cbm")
 PICTURED = ("vlg-cbm", "explicd", "mvp-cbm", "trace")
+# Only some methods' encoders can be narrowed, and no table is about speed.
+_FULL_WIDTH = {"attention_share": 1, "mlp_share": 1}
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +99,7 @@ class Variants:
 
     def _row(self, recipe: Recipe, **changes: object) -> Recipe:
         """Only the locator has wide views. So a row has `batch` views a step, zoomed or not."""
-        return changed(recipe, **{**changes, **self.size.changes, "wide_batch": 0})
+        return changed(recipe, **{**changes, **self.size.changes, **_FULL_WIDTH, "wide_batch": 0})
 
 
 def editor_title(editor: str) -> str:

@@ -40,6 +40,11 @@ class Batch:
     wide: Tensor | None = None
     wide_targets: Targets | None = None
 
+    @property
+    def all_views(self) -> Tensor:
+        """The views to describe, and then the wide ones."""
+        return self.views if self.wide is None else torch.cat([self.views, self.wide])
+
 
 @dataclass(frozen=True)
 class Course:

@@ -25,6 +25,7 @@ from sonotrace.training.loop import run_course
 from sonotrace.training.plan import Plan
 from sonotrace.training.reading import read_views
 from sonotrace.training.source import Source
+from sonotrace.training.stakes import narrow_encoder
 
 
 def build_network(course: Course, source: Source | None = None) -> Network:
@@ -73,6 +74,8 @@ def fit(plan: Plan, checkpoint: Path) -> Network:
         log.warning("%s", note)
     network = build_network(course, plan.source)
     run_course(network, course, checkpoint)
+    if not (plan.source or network.head.frozen):
+        narrow_encoder(network, course)
     if type(network.head).finish is not Method.finish:
         _finish(network, course)
     return network

@@ -26,7 +26,7 @@ _WARM_UP = 0.1
 
 def run_course(network: Network, course: Course, checkpoint: Path) -> None:
     """Train to the end of a fixed schedule, from `checkpoint` if there is one."""
-    device, bf16 = _hardware()
+    device, bf16 = hardware()
     network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     optimiser = _optimiser(network, course.recipe)
     peak_rates = [group["lr"] for group in optimiser.param_groups]
@@ -67,14 +67,14 @@ class _Loss(nn.Module):
         self.network, self.weights, self.bf16 = network, weights, bf16
 
     def forward(self, batch: Batch) -> Tensor:
-        views = batch.views if batch.wide is None else torch.cat([batch.views, batch.wide])
+        views = batch.all_views
         # The heads stay in full precision: bf16 cannot hold a small change to a probability.
         with torch.autocast(views.device.type, torch.bfloat16, enabled=self.bf16):
             features = self.network.encoder(views)
         return total_loss(self.network, features, batch, self.weights)
 
 
-def _hardware() -> tuple[torch.device, bool]:
+def hardware() -> tuple[torch.device, bool]:
     """Return the device, and whether it has bf16. Emulated bf16 is slower than fp32."""
     if uses_gpu():
         torch.backends.cudnn.deterministic = True

@@ -53,6 +53,8 @@ class Recipe(Frozen):
     encoder_weights: Path | None = Field(default=None, exclude=True)
     text_encoder: str = "Xenova/all-MiniLM-L6-v2"
     depth: float = Field(default=2 / 3, gt=0, le=1)
+    attention_share: float = Field(default=1 / 2, gt=0, le=1)
+    mlp_share: float = Field(default=5 / 12, gt=0, le=1)
     side: int = Field(default=126, ge=32, le=1024)
     locate: bool = True
     zoom: float = Field(default=1.5, ge=1, le=4)
@@ -63,7 +65,7 @@ class Recipe(Frozen):
     least_steps: int = Field(default=300, ge=0)
     batch: int = Field(default=9, ge=2)
     wide_batch: int = Field(default=7, ge=0)
-    encoder_rate: float = Field(default=5e-5, ge=0)
+    encoder_rate: float = Field(default=3e-5, ge=0)
     layer_decay: float = Field(default=0.85, gt=0, le=1)
     head_rate: float = Field(default=1e-3, gt=0)
     weight_decay: float = Field(default=0.05, ge=0)

@@ -17,6 +17,7 @@ from sonotrace.imaging.view import bounds
 from sonotrace.inference.card import WEIGHTS, ModelCard
 from sonotrace.inference.runtime import Floats, Look, Runtime
 from sonotrace.inference.seen import PatientList, read_fingerprints, read_patient_list, seen_cases
+from sonotrace.model.narrowing import take_widths
 from sonotrace.model.network import Network
 from sonotrace.progress import count, log
 from sonotrace.training.recipe import Recipe
@@ -24,7 +25,7 @@ from sonotrace.training.team import team
 
 _SHAPING = (
     *("method", "editor", "encoder", "encoder_options", "pretrained", "encoder_weights"),
-    *("depth", "side", "locate", "zoom"),
+    *("depth", "attention_share", "mlp_share", "side", "locate", "zoom"),
 )
 _ADAPTED = "adapted"
 _SCHEDULE = {"epochs": 4, "least_steps": 100}
@@ -57,7 +58,10 @@ class Source:
 
     def lend(self, network: Network) -> None:
         """Put the source's weights in a network of its shape."""
-        lent, own = load(self.weights), network.state_dict()
+        lent = load(self.weights)
+        encoder = {name.removeprefix("encoder.backbone."): value for name, value in lent.items()}
+        take_widths(network.encoder.backbone, encoder)
+        own = network.state_dict()
         try:
             taken = {
                 name: lent[name] for name in own if self.adapts or not name.startswith("head.")

@@ -19,6 +19,7 @@ from sonotrace.imaging import read_scans
 from sonotrace.imaging.view import view, whole_window
 from sonotrace.inference.runtime import session_options
 from sonotrace.parallel import in_parallel
+from sonotrace.training.loop import hardware
 
 SIDE = 224
 EPOCHS = 30
@@ -42,17 +43,22 @@ def resnet() -> torch.nn.Module:
 
 
 def resnet_training(images: int) -> float:
-    """Extrapolate ResNet-50's seconds of training from steps on views that are already made."""
-    network = resnet().to(memory_format=torch.channels_last)
+    """Extrapolate ResNet-50's seconds of training from steps on views that are already made.
+
+    It gets sonotrace's device and number format, since emulated bf16 would handicap it.
+    """
+    device, bf16 = hardware()
+    network = resnet().to(device, memory_format=torch.channels_last)
     optimiser = torch.optim.AdamW(network.parameters(), fused=True)
-    views = torch.randn(BATCH, 3, SIDE, SIDE).to(memory_format=torch.channels_last)
+    views = torch.randn(BATCH, 3, SIDE, SIDE).to(device, memory_format=torch.channels_last)
 
     def step() -> None:
-        with torch.autocast("cpu", torch.bfloat16):
+        with torch.autocast(device.type, torch.bfloat16, enabled=bf16):
             loss = network(views).float().square().mean()
         loss.backward()
         optimiser.step()
         optimiser.zero_grad()
+        loss.item()  # Waits for a GPU.
 
     return seconds(step, 15) * EPOCHS * images / BATCH
 

@@ -20,9 +20,9 @@ from sonotrace.model.trace import Trace
 LEARNED = [LearnedConcept(name=name, levels=CONCEPTS[name].tiers) for name in ("shape", "margin")]
 
 
-def scrambled(editor, width=8):
+def scrambled(editor, width=8, concepts=LEARNED):
     torch.manual_seed(0)
-    trace = Trace(Setting(width, LEARNED, editor)).eval()
+    trace = Trace(Setting(width, concepts, editor)).eval()
     for parameter in trace.parameters():
         torch.nn.init.normal_(parameter, std=0.2)
     return trace
@@ -35,6 +35,19 @@ def test_edited_concepts_are_probabilities_over_the_levels_that_exist(editor):
         assert torch.allclose(concepts.sum(-1), torch.ones(16, 2))
         assert (concepts >= 0).all()
         assert (concepts[:, 0, 2] == 0).all()
+
+
+@pytest.mark.parametrize("editor", EDITORS)
+@pytest.mark.parametrize(("reported", "taught"), [(49, False), (50, True)])
+def test_the_diagnosis_does_not_teach_a_scarce_concept(editor, reported, taught):
+    counts = {"measured": 100}, {"reported": reported}
+    concepts = [one.model_copy(update=n) for one, n in zip(LEARNED, counts, strict=True)]
+    trace = scrambled(editor, concepts=concepts).train()
+    verdict = trace(Features(torch.randn(16, 8), torch.randn(16, 4, 8)))
+    said = verdict.working
+    assert verdict.logit.equal(trace.classify(said.edited))
+    for gradient in torch.autograd.grad(verdict.logit.sum(), [said.initial, said.correction]):
+        assert gradient.any(2).any(0).tolist() == [True, taught]
 
 
 @pytest.mark.parametrize("editor", EDITORS)

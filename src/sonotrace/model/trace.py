@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import torch
 from torch import Tensor
 from torch.nn import functional as F
 
@@ -14,6 +15,8 @@ from sonotrace.model.targets import Targets, Teacher, mean
 
 # Edited concepts can reach zero, where a plain divergence has no bound.
 _SMOOTHING = 0.02
+# A concept is scarce if it is taught less than this share as often as the best-taught one.
+_SCARCE = 0.5
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class Trace(Method[Explanation]):
     """The one method whose concepts are shown, and can be corrected."""
 
     title = "TRACE"
+    scarce: Tensor
 
     def __init__(self, setting: Setting) -> None:
         super().__init__(setting)
@@ -36,13 +40,20 @@ class Trace(Method[Explanation]):
         self.describe = ConceptPredictor(setting.width, self.space)
         self.edit = EDITORS[setting.editor](setting.width, self.space)
         self.classify = Classifier(self.space)
+        taught = torch.tensor([concept.reported + concept.measured for concept in setting.concepts])
+        self.register_buffer("scarce", taught[:, None] < _SCARCE * taught.max(), persistent=False)
 
     def forward(self, features: Features) -> Verdict[Explanation]:
         initial = self.describe(features)
-        correction = self.space.balance(self.edit(features, initial))
+        correction = self.space.balance(self.edit(features, self._shielded(initial)))
         edited = self.space.project(initial + correction)
         explanation = Explanation(initial, correction, edited)
-        return Verdict(self.classify(edited), self.space.scores(edited), explanation)
+        logit = self.classify(self._shielded(edited))
+        return Verdict(logit, self.space.scores(edited), explanation)
+
+    def _shielded(self, concepts: Tensor) -> Tensor:
+        """Keep the diagnosis from teaching scarce concepts, which would then only echo it."""
+        return concepts.detach().where(self.scarce, concepts) if self.training else concepts
 
     def losses(self, working: Explanation, targets: Targets) -> dict[str, Tensor]:
         return concept_losses(working, targets.teacher, targets.visible, self.space)

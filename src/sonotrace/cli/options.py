@@ -26,7 +26,8 @@ _TRAINING = "Training"
 RecipeName = Annotated[
     str,
     typer.Option(
-        help="default, paper, demo, a TOML file, or a method: a name such as cbm, or module:Class.",
+        help="default, full-width, paper, demo, a TOML file, or a method: a name such as cbm, or "
+        "module:Class.",
         rich_help_panel=_TRAINING,
     ),
 ]

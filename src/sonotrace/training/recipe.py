@@ -65,7 +65,7 @@ class Recipe(Frozen):
     least_steps: int = Field(default=300, ge=0)
     batch: int = Field(default=9, ge=2)
     wide_batch: int = Field(default=7, ge=0)
-    encoder_rate: float = Field(default=3e-5, ge=0)
+    encoder_rate: float = Field(default=5e-5, ge=0)
     layer_decay: float = Field(default=0.85, gt=0, le=1)
     head_rate: float = Field(default=1e-3, gt=0)
     weight_decay: float = Field(default=0.05, ge=0)
@@ -106,6 +106,7 @@ class Recipe(Frozen):
 
 RECIPES = {
     "default": Recipe(),
+    "full-width": Recipe(name="full-width", attention_share=1, mlp_share=1),
     "paper": Recipe(
         name="paper",
         encoder="resnet50.a1_in1k",

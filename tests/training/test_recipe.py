@@ -17,7 +17,7 @@ def test_a_file_changes_only_what_it_names(tmp_path):
         ('editor = "lstm"', "attention, mlp, gate"),
         ("epoch = 3", "epoch: Extra inputs"),
         ("[missing]\nkey = 2", r"missing\.key"),
-        ('base = "best"', "default, full-width, paper"),
+        ('base = "best"', "default, fast, paper"),
         ("[losses]\ninitial = 0\n[missing]\nkey = 1", "no loss would teach"),
         ("epochs =", "not valid TOML"),
     ],

@@ -12,11 +12,12 @@ from sonotrace.training.plan import make_plan
 from sonotrace.training.recipe import RECIPES, Recipe
 
 TRANSFORMER = {"encoder": "test_vit.r160_in1k", "encoder_options": {}, "depth": 1 / 3, "epochs": 1}
+SHARES = RECIPES["fast"].model_dump(include={"attention_share", "mlp_share"})
 MLP = "encoder.backbone.blocks.0.mlp.fc1.weight"
 
 
 def recipe(**changes):
-    return Recipe(**dict(RECIPES["demo"]) | TRANSFORMER | {"least_steps": 0} | changes)
+    return Recipe(**dict(RECIPES["demo"]) | TRANSFORMER | SHARES | {"least_steps": 0} | changes)
 
 
 @pytest.fixture(scope="module")
@@ -55,3 +56,12 @@ def test_a_narrowed_model_is_adapted_at_its_own_width(phantoms, tmp_path):
     assert len(before) == 80
     torch.testing.assert_close(after, before, atol=0.02, rtol=0)
     assert not after.equal(before)
+
+
+def test_larger_views_are_fewer_so_that_narrowing_fits_in_memory(cohort, tmp_path, monkeypatch):
+    shapes = []
+    monkeypatch.setattr(
+        "sonotrace.training.stakes.narrow", lambda *got: shapes.append(got[1].shape)
+    )
+    fit(make_plan(cohort, recipe(side=256), 0, None), tmp_path / "none")
+    assert shapes == [(64, 1 + 16 * 16, 64)]

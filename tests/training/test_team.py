@@ -52,7 +52,9 @@ def test_two_processes_give_the_gradient_of_one(phantoms, tmp_path):
 def test_a_failure_stops_both_and_torchrun_continues(phantoms, tmp_path):
     table = write_table(tmp_path / "t.csv", phantom_rows(phantoms / "test"), without=["mask"])
     out = tmp_path / "models/model"
-    command = "train", table, "--out", out, "--recipe=demo", "--epochs=3"
+    recipe = tmp_path / "narrowed.toml"
+    recipe.write_text('base = "demo"\nencoder = "test_vit.r160_in1k"\ndepth = 0.34\nmlp_share = 0.5')
+    command = "train", table, "--out", out, "--recipe", recipe, "--epochs=3"
 
     statuses, (first, second) = pair("faulty", *command)
     assert statuses == [2, 2]
@@ -68,7 +70,13 @@ def test_a_failure_stops_both_and_torchrun_continues(phantoms, tmp_path):
         timeout=PATIENCE,
     )
     assert done.returncode == 0, done.stderr
-    for once in ("Continuing from step 3", "between 2 processes", "Exporting", "Wrote"):
+    for once in (
+        "Continuing from step 3",
+        "between 2 processes",
+        "Narrowing",
+        "Exporting",
+        "Wrote",
+    ):
         assert done.stderr.count(once) == 1
     assert sorted(path.name for path in out.parent.iterdir()) == ["model", "model.patients.json"]
     assert sorted(path.name for path in out.iterdir()) == sorted(MODEL_FILES)

@@ -26,7 +26,7 @@ _TRAINING = "Training"
 RecipeName = Annotated[
     str,
     typer.Option(
-        help="default, full-width, paper, demo, a TOML file, or a method: a name such as cbm, or "
+        help="default, fast, paper, demo, a TOML file, or a method: a name such as cbm, or "
         "module:Class.",
         rich_help_panel=_TRAINING,
     ),

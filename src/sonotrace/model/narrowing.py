@@ -14,9 +14,11 @@ from timm.layers import Attention, Mlp
 from timm.models.vision_transformer import Block
 from torch import Tensor, nn
 
+# As a share of a unit's mean variance. The sample is small, and a plain fit would follow its noise.
 _RIDGE = 0.03
 # A channel that its branch hardly writes to is not made to carry earlier errors.
 _LEAST_SCALE = 0.3
+# Each round inverts a matrix, and dropping one unit at a time gained nothing.
 _MOST_ROUNDS = 48
 
 
@@ -88,7 +90,10 @@ def take_widths(encoder: nn.Module, weights: Mapping[str, Tensor]) -> None:
 def _narrow_attention(
     attention: Attention, normed: Tensor, aim: Tensor, stakes: Stakes, share: float
 ) -> None:
-    """Keep every head, with the fewer channels that best keep its logits and its output."""
+    """Keep every head, with the fewer channels that best keep its logits and its output.
+
+    `normed` has shape (views, tokens, width), and `aim` has shape (views * tokens, width).
+    """
     heads, kept = attention.num_heads, max(round(share * attention.head_dim), 1)
     qkv, written = attention.qkv, stakes.directions.T @ attention.proj.weight
     attention.set_submodule("proj", nn.Identity())
@@ -126,8 +131,9 @@ def _refit(
 ) -> tuple[Tensor, nn.Linear]:
     """Return which units to keep, and a ridge regression on them that leans towards `prior`.
 
-    Units go a few at a time: those whose loss the rest can best make up for (Optimal Brain
-    Surgeon, Hassibi and Stork 1992).
+    `units` has shape (rows, units), `aim` (rows, width) and `prior` (units, width). Units go a few
+    at a time: those whose loss the rest can best make up for (Optimal Brain Surgeon, Hassibi and
+    Stork 1992).
     """
     centre, offset, root = stakes.tokens @ units, stakes.tokens @ aim, stakes.tokens.sqrt()[:, None]
     units = (units - centre).mul_(root)

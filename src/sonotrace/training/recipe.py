@@ -53,8 +53,8 @@ class Recipe(Frozen):
     encoder_weights: Path | None = Field(default=None, exclude=True)
     text_encoder: str = "Xenova/all-MiniLM-L6-v2"
     depth: float = Field(default=2 / 3, gt=0, le=1)
-    attention_share: float = Field(default=1 / 2, gt=0, le=1)
-    mlp_share: float = Field(default=5 / 12, gt=0, le=1)
+    attention_share: float = Field(default=1, gt=0, le=1)
+    mlp_share: float = Field(default=1, gt=0, le=1)
     side: int = Field(default=126, ge=32, le=1024)
     locate: bool = True
     zoom: float = Field(default=1.5, ge=1, le=4)
@@ -106,7 +106,7 @@ class Recipe(Frozen):
 
 RECIPES = {
     "default": Recipe(),
-    "full-width": Recipe(name="full-width", attention_share=1, mlp_share=1),
+    "fast": Recipe(name="fast", attention_share=1 / 2, mlp_share=5 / 12),
     "paper": Recipe(
         name="paper",
         encoder="resnet50.a1_in1k",

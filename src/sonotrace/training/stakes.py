@@ -14,7 +14,8 @@ from sonotrace.progress import log
 from sonotrace.training.batches import Course
 from sonotrace.training.objective import total_loss
 
-_VIEWS = 256
+# Of larger views there are fewer, with as many pixels in all, since they are held at once.
+_VIEWS, _SIDE = 256, 126
 # Every direction and every token counts for something, whatever the sample's gradients say.
 _LEAST_DIRECTION = 0.1
 _LEAST_TOKEN = 1
@@ -26,7 +27,8 @@ def narrow_encoder(network: Network, course: Course) -> None:
     if not blocks or recipe.attention_share == recipe.mlp_share == 1:
         return
     log.info("Narrowing the encoder.")
-    steps = math.ceil(_VIEWS / (recipe.batch + recipe.wide_batch))
+    views = _VIEWS * min(_SIDE / recipe.side, 1) ** 2
+    steps = math.ceil(views / (recipe.batch + recipe.wide_batch))
     course = replace(course, recipe=recipe.model_copy(update={"least_steps": steps}))
     device = next(network.eval().parameters()).device
     tokens: list[Tensor] = []

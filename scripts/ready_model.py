@@ -14,16 +14,16 @@ import sonotrace
 from sonotrace.cohort.reading.layouts import breast, bus_bra, layout_of
 from sonotrace.errors import SonotraceError
 from sonotrace.inference.card import MODEL_FILES, READY
+from sonotrace.inference.seen import patient_list_path, staged_model
 from sonotrace.jobs.train import Trained
 from sonotrace.lexicon import CONCEPTS
 from sonotrace.progress import count, log
-from sonotrace.storage import staged_folder
 
 MOST_BYTES = 50_000_000
 
 
 def install(trained: Trained, home: Path) -> None:
-    """Copy a model's files, without its list of patients, if it is fit to be the ready-made one."""
+    """Copy a model and the list of its patients, who are public, if it is fit to be shipped."""
     size = sum((trained.folder / name).stat().st_size for name in MODEL_FILES)
     lacking = CONCEPTS.keys() - {concept.name for concept in trained.card.concepts}
     faults = [f"lacks {name}" for name in sorted(lacking)]
@@ -33,7 +33,8 @@ def install(trained: Trained, home: Path) -> None:
         faults.append(f"takes {size:,} bytes, over the limit of {MOST_BYTES:,}")
     if faults:
         raise SonotraceError(f"{trained.folder} was not installed: it {', '.join(faults)}.")
-    with staged_folder(home, MODEL_FILES, overwrite=True) as folder:
+    with staged_model(home, overwrite=True) as (folder, patients):
+        shutil.copyfile(patient_list_path(trained.folder), patients)
         for name in MODEL_FILES:
             shutil.copyfile(trained.folder / name, folder / name)
     log.info(

@@ -32,7 +32,8 @@ def test_an_installed_wheel_runs_the_demo_and_the_manuals_examples(tmp_path):
     for block in re.findall(r"```sh\n(.*?)```", (PROJECT / "docs/start.md").read_text(), re.S):
         for line in block.splitlines():
             python(site / "bin/sonotrace", *line.split()[1:])
-    assert read_rows(tmp_path / "answers.csv")[0]["status"] == "ok"
-    assert (tmp_path / "model.onnx").is_file()
+    assert sum(bool(row["halo"]) for row in read_rows(tmp_path / "answers.csv")) > 30
+    assert (site / "sonotrace/ready.patients.json").is_file()
+    assert 10e6 < (tmp_path / "model.onnx").stat().st_size < 50e6
     examples = re.findall(r"```python\n(.*?)```", (PROJECT / "docs/python.md").read_text(), re.S)
     assert "irregular" in python("-c", "\n".join(examples))

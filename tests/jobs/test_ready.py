@@ -7,6 +7,7 @@ from tables import phantom_rows, read_rows, write_table
 
 import sonotrace
 from sonotrace.inference.card import MODEL_FILES, ModelCard
+from sonotrace.inference.seen import read_patient_list
 from sonotrace.jobs.train import Trained
 
 
@@ -16,7 +17,8 @@ def files(folder):
 
 def test_no_model_means_the_ready_made_one(ready, model, phantoms, tmp_path, run):
     image = phantom_rows(phantoms / "test")[0]["image"]
-    assert run("predict", image, "--out", tmp_path / "default.csv")[0] == 0
+    status, said = run("predict", image, "--out", tmp_path / "default.csv")
+    assert (status, f"ready-made model, {ModelCard.read(model).id}" in said) == (0, True)
     assert run("predict", image, "--out", tmp_path / "named.csv", "--model", model)[0] == 0
     assert read_rows(tmp_path / "default.csv") == read_rows(tmp_path / "named.csv")
     assert sonotrace.Predictor().card == ModelCard.read(model)
@@ -59,14 +61,16 @@ def test_no_output_replaces_it_or_lands_in_the_package(ready, phantoms, tmp_path
 
 def test_the_script_installs_only_a_whole_model_and_keeps_its_card(model, tmp_path):
     install = runpy.run_path(Path(__file__).parents[2] / "scripts/ready_model.py")["install"]
-    (tmp_path / "README.md").write_text("card")
+    (home := tmp_path / "ready").mkdir()
+    (home / "README.md").write_text("card")
     trained = Trained(model, ModelCard.read(model), ())
     with pytest.raises(sonotrace.SonotraceError, match="lacks halo"):
-        install(trained, tmp_path)
+        install(trained, home)
 
     shape, *_ = concepts = trained.card.concepts
     more = [shape.model_copy(update={"name": name}) for name in ("halo", "calcifications")]
     whole = trained.card.model_copy(update={"concepts": (*concepts, *more)})
-    install(replace(trained, card=whole), tmp_path)
-    assert {path.name for path in tmp_path.iterdir()} == {*MODEL_FILES, "README.md"}
-    assert (tmp_path / "README.md").read_text() == "card"
+    install(replace(trained, card=whole), home)
+    assert {path.name for path in home.iterdir()} == {*MODEL_FILES, "README.md"}
+    assert read_patient_list(home, whole).datasets
+    assert (home / "README.md").read_text() == "card"

@@ -18,6 +18,7 @@ from sonotrace.imaging.dicom.header import silence_pydicom
 from sonotrace.imaging.tags import read_tags
 from sonotrace.inference.assessment import Assessment, Status
 from sonotrace.inference.predictor import NO_MASS
+from sonotrace.lexicon.codes import CONCEPT_CODES
 from sonotrace.pacs.results import make_results
 from sonotrace.pacs.source import read_source
 from sonotrace.pacs.wording import verdict
@@ -267,3 +268,13 @@ def test_every_kind_of_result_passes_dciodvfy_and_dsrdump(predictor, results, tm
 
     del made[0].VerificationFlag
     assert errors(made[0], tmp_path)
+
+
+def test_a_concept_that_is_not_assessed_is_in_neither_result(predictor, results, tmp_path):
+    path = scan(tmp_path / "a.dcm")
+    answer = predictor.examine(path)
+    shape = answer.concepts["shape"]
+    mute = replace(shape, concept=shape.concept.model_copy(update={"assessed": False}))
+    with_it, without = results(path), results(path, concepts=answer.concepts | {"shape": mute})
+    assert items(with_it[0]).keys() - items(without[0]).keys() == {CONCEPT_CODES["shape"].meaning}
+    assert without[1].Rows < with_it[1].Rows

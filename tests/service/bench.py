@@ -43,6 +43,9 @@ CARD = ModelCard(
     },
 )
 PLAIN = CARD.model_copy(update={"concepts": ()})
+NO_MARGIN = CARD.model_copy(
+    update={"concepts": (SHAPE, MARGIN.model_copy(update={"assessed": False}))}
+)
 WHOLE = CARD.model_copy(update={"preprocessing": Preprocessing(side=64, zoom=None)})
 
 

@@ -183,6 +183,15 @@ def test_a_change_that_was_not_saved_is_not_shown(page, visit, picture):
     expect(page.locator("#margin")).to_have_value("circumscribed")
 
 
+def test_a_concept_that_is_not_assessed_is_stated_only_by_the_reader(page, visit, picture):
+    visit(picture.parent, card=bench.NO_MARGIN)
+    expect(page.locator("#descriptors")).to_contain_text("does not assess this")
+    expect(page.locator("#margin")).to_have_value("")
+    expect(page.locator("#finding")).not_to_contain_text("Margin")
+    page.select_option("#margin", "spiculated")
+    expect(page.locator("#finding")).to_contain_text("Margin: spiculated.")
+
+
 def test_what_is_missing_is_explained(page, visit, picture):
     visit(picture.parent, card=bench.PLAIN)
     expect(page.locator("#descriptors")).to_contain_text("plain encoder")

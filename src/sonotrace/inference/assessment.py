@@ -135,6 +135,15 @@ class Assessment:
         return None if self.logit is None else line.slope * self.logit + line.intercept
 
     @property
+    def findings(self) -> dict[str, str]:
+        """The levels that a report may state: those that the model assesses, and corrections."""
+        return {
+            name: reading.level
+            for name, reading in self.concepts.items()
+            if reading.concept.assessed or reading.corrected
+        }
+
+    @property
     def pushes(self) -> dict[str, float]:
         """What each concept adds to the log-odds, against a typical calibration image."""
         slope = self.card.calibration.slope

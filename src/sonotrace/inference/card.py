@@ -16,6 +16,7 @@ from pydantic import (
 
 from sonotrace.errors import SonotraceError
 from sonotrace.lexicon import CONCEPTS, Levels
+from sonotrace.progress import log
 from sonotrace.records import Frozen, read_record
 
 FORMAT = 1
@@ -31,22 +32,20 @@ NOTICE = "For research only. Not a medical device."
 
 def model_folder(model: str | PathLike[str] | None) -> Path:
     """Return the folder of a model. None means the ready-made one, inside the package."""
-    if model is None and not has_ready_made():
+    if model is not None:
+        return Path(model)
+    if not (ready := ready_made()):
         raise SonotraceError(
-            f"This installation has no ready-made model in {READY}. Give --model a folder that "
-            "`sonotrace train` wrote, or build the ready-made one with `make ready-model`."
+            f"This installation has no ready-made model in {READY}. Install sonotrace again, or "
+            "give --model a folder that `sonotrace train` wrote."
         )
-    return READY if model is None else Path(model)
+    log.info("Using the ready-made model, %s.", ModelCard.read(ready).id)
+    return ready
 
 
-def has_ready_made() -> bool:
-    """Say whether this installation has its ready-made model."""
-    return (READY / CARD).is_file()
-
-
-def is_ready_made(model: Path) -> bool:
-    """Say whether a folder is the ready-made model's, by whatever path it was named."""
-    return model.resolve() == READY.resolve()
+def ready_made() -> Path | None:
+    """Return the folder of the ready-made model, if this installation has it."""
+    return READY.resolve() if (READY / CARD).is_file() else None
 
 
 class LearnedConcept(Frozen):
@@ -59,6 +58,7 @@ class LearnedConcept(Frozen):
         measured: How many had it measured from an outline.
         weight: What the classifier's logit gains as the score goes from 0 to 1.
         typical: The mean score on the calibration images.
+        assessed: False if the model names one level for nearly every mass, so it is no finding.
     """
 
     name: str
@@ -67,6 +67,7 @@ class LearnedConcept(Frozen):
     measured: int = 0
     weight: float = Field(default=0, ge=0)
     typical: float = 0
+    assessed: bool = True
 
     @model_validator(mode="after")
     def _in_lexicon(self) -> Self:

@@ -18,7 +18,7 @@ from sonotrace.cohort.copies import FINGERPRINT_VERSION, Fingerprint, has_copy
 from sonotrace.cohort.loading import LoadedCohort
 from sonotrace.cohort.reading.layouts import PUBLIC_NAMES
 from sonotrace.errors import SonotraceError
-from sonotrace.inference.card import CARD, FINGERPRINTS, MODEL_FILES, ModelCard, is_ready_made
+from sonotrace.inference.card import CARD, FINGERPRINTS, MODEL_FILES, ModelCard
 from sonotrace.progress import count, log
 from sonotrace.records import Frozen, read_record
 from sonotrace.storage import claim_file, claim_folder, staged_file, staged_folder
@@ -151,9 +151,6 @@ def _listed_cases(
 
 def read_patient_list(model: Path, card: ModelCard) -> PatientList:
     """Return a model's list of patients, which is empty and not complete if it is lost."""
-    if is_ready_made(model):
-        # It has seen every image of its public patients, so their fingerprints are enough.
-        return PatientList(model=card.id, datasets={})
     path = patient_list_path(model)
     if not path.exists():
         return PatientList(model=card.id, complete=False, datasets={})

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from sonotrace.cohort.case import Case
+from sonotrace.cohort.case import Case, Label
 from sonotrace.cohort.loading import LoadedCohort, lost_files
 from sonotrace.cohort.splits import split_fold
 from sonotrace.cohort.tables.options import ReadOptions
@@ -56,9 +56,9 @@ def evaluate(
     cohort = take_in(data, options, keep_examples=False)
     cases = cohort.cases if fold is None else split_fold(cohort.cases, fold)[1]
     unseen, seen = unseen_cases(model, predictor.card, cohort, cases)
-    if not unseen:
+    if any(seen.values()) and all(case.label is Label.NORMAL for case in unseen):
         raise SonotraceError(
-            "The model has seen every one of these patients, so none can be scored. Evaluate on "
+            "The model has seen every one of these masses, so none can be scored. Evaluate on "
             "other data, train with --hold-out-fold, or use `sonotrace crossval`."
         )
     left_out = {"in another fold": len(cohort.cases) - len(cases), **seen}

@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 
 from sonotrace.errors import SonotraceError
-from sonotrace.inference.card import is_ready_made
+from sonotrace.inference.card import ready_made
 
 AnyPath = str | PathLike[str]
 Paths = AnyPath | Sequence[AnyPath]
@@ -21,6 +21,6 @@ def as_paths(paths: Paths) -> list[Path]:
 def as_output(out: AnyPath) -> Path:
     """Accept a place to write, unless it is part of the installation."""
     place = Path(out).resolve()
-    if any(up == _PACKAGE or is_ready_made(up) for up in (place, *place.parents)):
+    if not {_PACKAGE, ready_made()}.isdisjoint((place, *place.parents)):
         raise SonotraceError(f"{out} is part of the installed sonotrace. Write somewhere else.")
     return Path(out)

@@ -7,7 +7,7 @@ from typing import Self
 from sonotrace.cohort.case import Label
 from sonotrace.cohort.loading import LoadedCohort
 from sonotrace.errors import SonotraceError
-from sonotrace.inference.card import ModelCard, has_ready_made, model_folder
+from sonotrace.inference.card import ModelCard, model_folder, ready_made
 from sonotrace.jobs.paths import AnyPath
 from sonotrace.progress import log
 from sonotrace.training.plan import can_locate
@@ -48,10 +48,9 @@ class Start:
         if self.model:
             return consult(self.model, cohort, adapts=True)
         masses = [case for case in cohort.examples if case.label is not Label.NORMAL]
-        is_default = self.recipe.name.partition(",")[0] == "default"
-        if not is_default or not has_ready_made() or can_locate(masses, cohort.examples):
+        is_default, ready = self.recipe.name.partition(",")[0] == "default", ready_made()
+        if not is_default or not ready or can_locate(masses, cohort.examples):
             return None
-        ready = model_folder(None)
         card = ModelCard.read(ready)
         if misfits(self.recipe, card) or not card.preprocessing.zoom:
             return None

@@ -42,8 +42,8 @@ def draw_overlay(frame: Pixels, answer: Assessment) -> Pixels:
 
 def _caption(answer: Assessment) -> Iterator[tuple[str, _Colour]]:
     yield verdict(answer), _MARK
-    for name, reading in answer.concepts.items():
-        yield f"{spoken(name)}: {reading.level}", _TEXT
+    for name, level in answer.findings.items():
+        yield f"{spoken(name)}: {level}", _TEXT
     if answer.contour and answer.contour.millimetres:
         yield "size: {:.0f} x {:.0f} mm".format(*answer.contour.millimetres), _TEXT
     for line in remarks(answer):

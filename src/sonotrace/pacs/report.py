@@ -88,5 +88,5 @@ def _coded(answer: Assessment) -> Iterator[tuple[Code, Code]]:
     yield private_code("status"), private_code(_STATUSES.get(answer.status, "not assessed"))
     if answer.decision:
         yield private_code("decision"), private_code(spoken(answer.decision))
-    for name, reading in answer.concepts.items():
-        yield CONCEPT_CODES[name], level_code(name, reading.level)
+    for name, level in answer.findings.items():
+        yield CONCEPT_CODES[name], level_code(name, level)

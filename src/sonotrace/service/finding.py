@@ -17,7 +17,7 @@ def size_in_words(reading: Reading) -> str | None:
 def draft_finding(reading: Reading) -> str:
     """Return the text, which says what the reader has not checked. No answer gives none."""
     said = reading.review.descriptors
-    levels = {name: found.level for name, found in reading.own.concepts.items()} | said
+    levels = reading.own.findings | said
     size = size_in_words(reading)
     if reading.own.status is not Status.OK or not (levels or size):
         return ""

@@ -68,7 +68,7 @@ def _descriptor_view(name: str, reading: Reading) -> Json:
         "learned": True,
         "used": reading.corrected.concepts[name].corrected,
         "reported": own.concept.reported > 0,
-        "level": own.level,
+        "level": reading.own.findings.get(name),
         "confidence": own.confidence,
         "score": own.score,
         "initial_level": own.initial_level,

@@ -1,5 +1,6 @@
 """From a plan to the files of a model."""
 
+from itertools import chain
 from pathlib import Path
 
 import torch
@@ -21,6 +22,7 @@ from sonotrace.parallel import in_parallel
 from sonotrace.progress import count, log, track
 from sonotrace.training.batches import Course, unvaried_view
 from sonotrace.training.calibration import calibrated, least_confidence
+from sonotrace.training.constancy import with_constants_marked
 from sonotrace.training.loop import run_course
 from sonotrace.training.plan import Plan
 from sonotrace.training.reading import read_views
@@ -100,9 +102,12 @@ def write_model(network: Network, plan: Plan, folder: Path) -> ModelCard:
     card = plan.card(model_id, weights).model_copy(update={"least_confidence": least})
     card.write(folder)
 
-    answers = Predictor(folder).assess_all(case.image for case in cases)
+    predictor = Predictor(folder)
+    answers = predictor.assess_all(case.image for case in cases)
     known = dict(zip(cases, track(answers, "Calibrating", len(cases)), strict=True))
     card = calibrated(card, known, plan.course.recipe.sensitivity)
+    learned = predictor.assess_all(case.image for case in plan.course.cases)
+    card = with_constants_marked(card, chain(known.values(), learned), len(plan.seen))
     for note in card.training.notes[len(plan.notes) :]:
         log.warning("%s", note)
     card.write(folder)

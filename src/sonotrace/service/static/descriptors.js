@@ -40,7 +40,7 @@ function sums(scan) {
 function row(descriptor, suggested, full, set) {
   const { name, said, learned, level, push } = descriptor;
   const shown = said ?? level ?? "";
-  const levels = learned ? descriptor.levels : ["", ...descriptor.levels];
+  const levels = level ? descriptor.levels : ["", ...descriptor.levels];
   const select = element(
     "select",
     { id: name, title: shown, ariaLabel: title(name), onchange: () => set(name, select.value || null) },
@@ -76,6 +76,7 @@ function bar(push, full) {
 
 function detail({ said, used, level, confidence, score, initial_level, initial_score }) {
   const sure = `${percent(confidence, 0)} confident`;
+  if (!level) return said && !used ? "Exported only: the model lacks this level" : "The model does not assess this";
   if (said && !used) return `Exported only: the model lacks this level, and uses “${level}”`;
   if (said) return `Model: ${level}, ${sure}`;
   if (initial_level !== level) return `${sure} · editor changed it from “${initial_level}”`;

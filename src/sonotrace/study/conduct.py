@@ -100,7 +100,7 @@ def _diagnose(run: Run, store: Store) -> None:
         answers = Answers(
             images=tuple(ascii(case.image.name)[1:-1] for case in test.cases),
             probabilities=tuple(next(chances) if example else None for example in shown),
-            bottlenecks=tuple(bottlenecks) if pictured else (),
+            bottlenecks=tuple(bottlenecks) if pictured and test.data is run.data else (),
             concepts=tuple(concept.name for concept in plan.course.concepts),
         )
         store.keep(run, test, answers)
@@ -130,4 +130,5 @@ def _read(
     logits = [logit for verdict in verdicts for logit in verdict.logit.tolist()]
     if not np.isfinite(logits).all():
         raise SonotraceError("The model's answers are not numbers. Lower its learning rates.")
-    return logits, [tuple(row) for verdict in verdicts for row in verdict.bottleneck.tolist()]
+    read = (verdict.bottleneck.double().round(decimals=4).tolist() for verdict in verdicts)
+    return logits, [tuple(row) for rows in read for row in rows]

@@ -79,6 +79,12 @@ def test_more_images_of_the_same_patients_do_not_move_a_new_models_threshold(ima
     assert "too few to promise" in few.training.notes[0]
 
 
+def test_a_threshold_from_few_cancers_says_how_unsure_it_is():
+    (note,) = calibrated(model_card(), site([0.7] * 10), 0.9).training.notes
+    assert f"91% (95% interval {0.025 ** (1 / 10):.1%} to" in note
+    assert not calibrated(model_card(), site([0.7] * 50), 0.9).training.notes
+
+
 def test_notes_about_a_replaced_threshold_go_and_the_others_stay():
     few = site([0.7, 0.8])
     trained = calibrated(model_card(notes=("Kept.",)), few, 0.9)

@@ -53,7 +53,7 @@ def test_a_failure_stops_both_and_torchrun_continues(phantoms, tmp_path):
     table = write_table(tmp_path / "t.csv", phantom_rows(phantoms / "test"), without=["mask"])
     out = tmp_path / "models/model"
     recipe = tmp_path / "narrowed.toml"
-    recipe.write_text('base = "demo"\nencoder = "test_vit.r160_in1k"\ndepth = 0.34\nmlp_share = 0.5')
+    recipe.write_text('base="demo"\nencoder="test_vit.r160_in1k"\ndepth=0.34\nmlp_share=0.5')
     command = "train", table, "--out", out, "--recipe", recipe, "--epochs=3"
 
     statuses, (first, second) = pair("faulty", *command)

@@ -18,6 +18,8 @@ from sonotrace.progress import count
 _SLOPES = (0.01, 10)
 _LEAST_CANCERS = 10
 _LEAST_BENIGN = 5
+# With fewer, a sensitivity of 90% may be ten points short, so the model says how unsure it is.
+_ENOUGH_CANCERS = 50
 # A note that begins like this is about one calibration, and goes when that is replaced.
 _ABOUT_THRESHOLD = "The threshold "
 
@@ -42,6 +44,14 @@ class Assurance:
         """The range that holds the true sensitivity after 95% of calibrations."""
         low, high = betaincinv(self.cancers + 1 - self.rank, self.rank, [0.025, 0.975])
         return float(low), float(high)
+
+    def note(self, patients: str) -> str:
+        """Say what to expect, given what to call those who set the threshold."""
+        return (
+            f"{_ABOUT_THRESHOLD}was set on {self.cancers} {patients} with cancer. On new patients "
+            f"like them, expect a sensitivity of {self.expected:.0%} (95% interval "
+            "{:.1%} to {:.1%}).".format(*self.interval)
+        )
 
 
 def fit_calibration(logits: Sequence[float], malignant: Sequence[bool]) -> Calibration:
@@ -91,7 +101,8 @@ def calibrated(
     # A patient's images are not independent, so the share that may be missed is set by the
     # number of patients. An unanswered cancer is already a miss.
     images, patients = sum(malignant for _, malignant in known), _patients(answers, Label.MALIGNANT)
-    misses = misses_allowed(patients, sensitivity) * images // patients - (images - len(cancers))
+    allowed = misses_allowed(patients, sensitivity)
+    misses = allowed * images // patients - (images - len(cancers))
     notes = card.training.notes
     if misses < 0:
         notes += (
@@ -99,6 +110,8 @@ def calibrated(
             f"{len(cancers)} of their {count(images, 'image')} answered: too few to promise "
             f"{sensitivity:.0%} sensitivity.",
         )
+    elif patients < _ENOUGH_CANCERS:
+        notes += (Assurance(patients, 1 + allowed).note("patients"),)
     if calibration.slope <= _SLOPES[0]:
         notes += ("On the patients set aside in training this model is no better than chance.",)
     cut = cancers[max(misses, 0)]
@@ -147,11 +160,7 @@ def recalibrated(
     allowed = misses_allowed(len(cancers), sensitivity)
     assurance = Assurance(len(cancers), 1 + max(allowed, unanswered))
     notes = [note for note in card.training.notes if not note.startswith(_ABOUT_THRESHOLD)]
-    notes.append(
-        f"{_ABOUT_THRESHOLD}was set on {assurance.cancers} local patients with cancer. On new "
-        f"patients like them, expect a sensitivity of {assurance.expected:.0%} (95% interval "
-        "{:.1%} to {:.1%}).".format(*assurance.interval)
-    )
+    notes.append(assurance.note("local patients"))
     if unanswered > allowed:
         notes.append(
             f"{_ABOUT_THRESHOLD}cannot promise {100 * sensitivity:g}% sensitivity, because the "

@@ -49,7 +49,7 @@ def test_it_knows_its_own_patients_when_their_images_are_cropped(name, real_data
 
 
 def test_it_states_no_finding_on_calcifications(real_data):
-    answer = sonotrace.Predictor().assess(real_data / "breast/case002.png")
+    answer = sonotrace.Predictor().assess(next(real_data.glob("breast/*/case002.png")))
     assert answer.findings.keys() == CONCEPTS.keys() - {"calcifications"}
     assert answer.corrected(calcifications="present").findings["calcifications"] == "present"
 

@@ -5,8 +5,6 @@ import time
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
-from rich.console import Console
-
 log = logging.getLogger("sonotrace")
 
 _Item = TypeVar("_Item")
@@ -15,6 +13,8 @@ _SECONDS_BETWEEN_LINES = 20
 
 def track(items: Iterable[_Item], activity: str, total: int) -> Iterator[_Item]:
     """Yield `items` and show the time left: as a bar on a terminal, otherwise as log lines."""
+    from rich.console import Console
+
     console = Console(stderr=True)
     if console.is_terminal and log.isEnabledFor(logging.INFO):
         from rich.progress import track as bar

@@ -9,7 +9,7 @@ from tables import phantom_rows, read_rows, write_table
 
 from sonotrace import SonotraceError, run_study
 from sonotrace.jobs.intake import take_in
-from sonotrace.study import conduct
+from sonotrace.study import code, conduct
 from sonotrace.study.code import PACKAGE
 from sonotrace.study.datasets import cast
 from sonotrace.study.schedule import Run
@@ -91,6 +91,23 @@ def test_tables_are_rebuilt_and_a_method_added_without_training_the_rest(
         rows = {row["method"]: row for row in read_rows(out / name) if row["status"] == "done"}
         # The idea is the plain encoder by another name, and gets the same seed, views and crops.
         assert rows["My idea"] | {"method": ""} == rows["Plain encoder"] | {"method": ""}
+
+
+def test_after_an_upgrade_the_report_is_rebuilt_and_no_stale_run_is_continued(
+    finished, tmp_path, monkeypatch, request
+):
+    shutil.copytree(finished.folder / "runs", tmp_path / "runs")
+    monkeypatch.setattr(code, "DECISIVE", code.DECISIVE[1:])
+    code.code_digest.cache_clear()
+    request.addfinalizer(code.code_digest.cache_clear)
+
+    with pytest.raises(SonotraceError, match="code that trains has changed"):
+        run_study([], tmp_path, size="smoke")
+    afresh = run_study([], tmp_path, size="smoke", dry_run=True, overwrite=True)
+    assert not any(run.done for run in afresh.runs)
+    run_study([], tmp_path, size="smoke", train=False)
+    for file in finished.folder.glob("*.*"):
+        assert (tmp_path / file.name).read_bytes() == file.read_bytes()
 
 
 def test_a_stopped_study_continues_and_scores_a_new_set_from_kept_weights(

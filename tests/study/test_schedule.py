@@ -4,7 +4,6 @@ from dataclasses import replace
 import pytest
 
 from sonotrace.cohort.case import Label
-from sonotrace.study import variants
 from sonotrace.study.variants import BASELINES
 from sonotrace.training.recipe import Recipe
 
@@ -70,7 +69,7 @@ def test_a_scan_that_the_source_shares_is_no_zero_shot_test(paper_study):
     assert len(study.schedule.runs[0].tests[study.roles.breast].places) == 118
 
 
-def test_keys_follow_the_settings_and_the_data_and_nothing_else(paper_study, monkeypatch):
+def test_keys_follow_the_settings_and_the_data_and_nothing_else(paper_study):
     alone = keys(paper_study("BUS-BRA"))
     assert alone < keys(paper_study("Ardakani", *ALL[::-1]))
     assert alone == keys(paper_study("BUS-BRA", recipe=Recipe(name="renamed")))
@@ -83,8 +82,6 @@ def test_keys_follow_the_settings_and_the_data_and_nothing_else(paper_study, mon
             change=lambda case, edit=edit: replace(case, **edit) if case.origin == "0" else case,
         )
         assert alone.isdisjoint(keys(edited))
-    monkeypatch.setattr(variants, "code_digest", lambda: "edited")
-    assert alone.isdisjoint(keys(paper_study("BUS-BRA")))
 
 
 @pytest.mark.parametrize(

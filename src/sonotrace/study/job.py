@@ -3,7 +3,7 @@
 import tempfile
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sonotrace.cohort.loading import lost_files
@@ -20,7 +20,7 @@ from sonotrace.study.estimate import estimate_seconds
 from sonotrace.study.report import Report
 from sonotrace.study.schedule import Run, Schedule
 from sonotrace.study.sizes import SIZES
-from sonotrace.study.store import Store
+from sonotrace.study.store import Mark, Store
 from sonotrace.study.tables import lay_out
 from sonotrace.study.variants import Variants
 from sonotrace.study.worker import work
@@ -82,26 +82,38 @@ def run_study(
         train: If false, only write the report from the runs that are done.
         dry_run: Only list the runs and estimate their time. Nothing is written.
         options: How to read the data.
-        overwrite: Whether to replace files that are not those of a study of this size.
+        overwrite: Whether to replace files that are not those of a study of this size, and to
+            train again a study that other code trained.
     """
     require_alone("study")
     out, paths = as_output(out), as_paths(data)
     make = _variants(size, recipe, methods)
     if not paths and size != "smoke":
         raise SonotraceError(f"The {size} size needs DATA. Only the smoke size draws phantoms.")
+    store = Store(out / "runs")
+    stored = store.mark()
+    if stored and not train:
+        make = replace(make, code=stored.code)
+    if stored and stored.code != make.code and not overwrite:
+        raise SonotraceError(
+            f"The code that trains has changed since the runs in {out} were made, so none can be "
+            "added to them. Add --no-train to rebuild their report, continue with the sonotrace "
+            "that made them, or add --overwrite to train every run again."
+        )
     with tempfile.TemporaryDirectory() as scratch:
         tables = paths or [write_phantoms(Path(scratch), range(1, _PHANTOMS + 1))]
         cohort = take_in(tables, options, keep_examples=True)
         roles = cast(cohort, phantom_source=None if paths else _SOURCE_PHANTOMS)
         layout = lay_out(make, roles, methods)
-        schedule, store = Schedule(layout, make, roles), Store(out / "runs")
+        schedule = Schedule(layout, make, roles)
         if not schedule.runs:
             raise SonotraceError(
                 "The study only tests on these data sets. Add BUS-BRA, or one of your own, to "
                 "learn from."
             )
         report = Report(make, roles, layout, schedule, store)
-        claim_folder(out, report.files, overwrite=overwrite or store.size() == size)
+        continues = stored is not None and stored.size == size
+        claim_folder(out, report.files, overwrite=overwrite or continues)
         seconds = estimate_seconds(schedule.runs, store) if dry_run else {}
         failed = {} if dry_run else _advance(report, out, train=train)
     runs = tuple(
@@ -134,9 +146,9 @@ def _advance(report: Report, out: Path, *, train: bool) -> Mapping[Run, str]:
     if not train and not any(store.home(run).exists() for run in runs):
         raise SonotraceError(
             f"{out} holds no run of this study. Give the same DATA, --size and --recipe as before, "
-            "with the sonotrace that trained them, or leave out --no-train."
+            "or leave out --no-train."
         )
-    store.begin(report.make.size.name)
+    store.begin(Mark(size=report.make.size.name, code=report.make.code))
     written = time.monotonic()
 
     def now_and_then() -> None:

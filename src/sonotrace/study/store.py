@@ -38,9 +38,12 @@ class Answers(Frozen):
     concepts: tuple[str, ...] = ()
 
 
-class _Mark(Frozen):
+class Mark(Frozen):
+    """A study's size, and the digest of the code that trained its runs."""
+
     format: int = 1
     size: str
+    code: str
 
 
 @dataclass(frozen=True)
@@ -49,13 +52,13 @@ class Store:
 
     folder: Path
 
-    def size(self) -> str | None:
-        """Return the size of the study that was last run here, if any was."""
-        mark = self.folder / "study.json"
-        return read_record(mark, _Mark, _REMEDY).size if mark.exists() else None
+    def mark(self) -> Mark | None:
+        """Return the mark of the study that was last run here, if any was."""
+        path = self.folder / "study.json"
+        return read_record(path, Mark, _REMEDY) if path.exists() else None
 
-    def begin(self, size: str) -> None:
-        _write(self.folder / "study.json", _Mark(size=size))
+    def begin(self, mark: Mark) -> None:
+        _write(self.folder / "study.json", mark)
 
     def lock(self, name: str) -> BaseFileLock:
         """Return a lock that the operating system frees when its process ends, however it ends."""

@@ -1,7 +1,7 @@
 """The things that the study trains, each derived from one recipe."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from sonotrace.model.methods import find_method, outside_source
@@ -22,6 +22,7 @@ class Variant:
     Attributes:
         title: Its name in the list of runs.
         recipe: The recipe.
+        code: The digest of the code that trains it.
         taught: The share of training patients who keep their teacher.
         shuffled: Whether images are split at random, so that patients and copies leak.
         only_locates: Whether this is the locator that gives the others their crops.
@@ -29,6 +30,7 @@ class Variant:
 
     title: str
     recipe: Recipe
+    code: str
     taught: float = 1
     shuffled: bool = False
     only_locates: bool = False
@@ -43,7 +45,7 @@ class Variant:
         """Equal for the same settings, whatever they are called and whichever table wants them."""
         recipe = self.recipe
         fields = recipe.model_dump_json(exclude={"name"})
-        settings = code_digest(), fields, self.taught, self.shuffled, self.only_locates
+        settings = self.code, fields, self.taught, self.shuffled, self.only_locates
         digest = hashlib.sha256(repr(settings).encode() + outside_source(recipe.method))
         if recipe.encoder_weights:
             digest.update(recipe.encoder_weights.read_bytes())
@@ -52,10 +54,11 @@ class Variant:
 
 @dataclass(frozen=True)
 class Variants:
-    """Makes variants of `base`, at a size."""
+    """Makes variants of `base`, at a size, for the code whose digest is `code`."""
 
     base: Recipe
     size: Size
+    code: str = field(default_factory=code_digest)
 
     def method(self, name: str) -> Variant:
         if name == "trace":
@@ -64,18 +67,20 @@ class Variants:
         if name == "pcbm":
             # It learns nothing by gradient but its own locator, which the study does not use.
             recipe = changed(recipe, epochs=1, least_steps=0)
-        return Variant(find_method(name).title, recipe)
+        return Variant(find_method(name).title, recipe, self.code)
 
     def trace(self, editor: str | None = None, *, full: bool = False, taught: float = 1) -> Variant:
         editor = editor or self.base.editor
         missing = MissingRates(key=0, middle=0, peripheral=0) if full else self.base.missing
         title = f"TRACE, {editor_title(editor)}"
         title += ", Full" * full + f", {taught:.0%} taught" * (taught < 1)
-        return Variant(title, self._row(self.base, editor=editor, missing=missing), taught)
+        recipe = self._row(self.base, editor=editor, missing=missing)
+        return Variant(title, recipe, self.code, taught)
 
     def without(self, term: str) -> Variant:
         losses = self.base.losses.model_copy(update={term: 0})
-        return Variant(f"TRACE without the {term} loss", self._row(self.base, losses=losses))
+        recipe = self._row(self.base, losses=losses)
+        return Variant(f"TRACE without the {term} loss", recipe, self.code)
 
     def paper(self, *, zoomed: bool) -> Variant:
         shrunk = {name: getattr(self.base, name) for name in ("side", "epochs", "least_steps")}
@@ -83,19 +88,19 @@ class Variants:
             RECIPES["paper"], locate=zoomed, **(shrunk if self.size.shrinks_paper else {})
         )
         title = "Paper recipe, zoomed" if zoomed else "Paper recipe, whole image"
-        return Variant(title, self._row(recipe))
+        return Variant(title, self._row(recipe), self.code)
 
     def split(self, *, shuffled: bool) -> Variant:
         """Return TRACE on the whole image, so that no locator has to see across a split."""
         title = "Split at random" if shuffled else "Split by patient and copy"
-        return Variant(title, self._row(self.base, locate=False), shuffled=shuffled)
+        return Variant(title, self._row(self.base, locate=False), self.code, shuffled=shuffled)
 
     def locator(self) -> Variant:
         """Return a plain encoder that sees no descriptor and no category."""
         losses = self.base.losses.model_copy(update={"category": 0})
         recipe = changed(self.base, method="plain", losses=losses, locate=True)
         recipe = changed(recipe, **{**self.size.changes, **self.size.locator_changes})
-        return Variant("Locator", recipe, only_locates=True)
+        return Variant("Locator", recipe, self.code, only_locates=True)
 
     def _row(self, recipe: Recipe, **changes: object) -> Recipe:
         """Only the locator has wide views. So a row has `batch` views a step, zoomed or not."""

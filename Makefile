@@ -22,7 +22,7 @@ ready-model: install
 	$(BIN)/python scripts/ready_model.py "$(SONOTRACE_DATA)/bus-bra" "$(SONOTRACE_DATA)/breast"
 
 $(VENV)/installed: pyproject.toml requirements.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "sonotrace needs Python 3.11 or later. Name one, as in: make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14) and "sonotrace needs Python 3.14 or later. Name one, as in: make PYTHON=python3.14")'
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install -r requirements.txt --editable '.[dev]'
 	touch $@

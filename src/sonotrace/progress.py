@@ -3,15 +3,13 @@
 import logging
 import time
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
 
 log = logging.getLogger("sonotrace")
 
-_Item = TypeVar("_Item")
 _SECONDS_BETWEEN_LINES = 20
 
 
-def track(items: Iterable[_Item], activity: str, total: int) -> Iterator[_Item]:
+def track[Item](items: Iterable[Item], activity: str, total: int) -> Iterator[Item]:
     """Yield `items` and show the time left: as a bar on a terminal, otherwise as log lines."""
     from rich.console import Console
 

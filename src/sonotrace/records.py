@@ -2,7 +2,6 @@
 
 import json
 from pathlib import Path
-from typing import TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
@@ -15,10 +14,7 @@ class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
-_Record = TypeVar("_Record", bound=Frozen)
-
-
-def read_record(path: Path, kind: type[_Record], remedy: str) -> _Record:
+def read_record[Record: Frozen](path: Path, kind: type[Record], remedy: str) -> Record:
     """Read a file whose `format` must be the default of that field in `kind`."""
     known = kind.model_fields["format"].default
     try:

@@ -26,7 +26,7 @@ def test_platt_scaling_is_logistic_regression_on_many_cases():
     logits = 2 * random.normal(size=5000)
     malignant = random.random(5000) < expit(0.6 * logits - 1)
     line = fit_calibration(logits, malignant)
-    fitted = LogisticRegression(C=1e6).fit(logits[:, None], malignant)
+    fitted = LogisticRegression(alpha=1e-6).fit(logits[:, None], malignant)
     expected = fitted.coef_.item(), fitted.intercept_.item()
     assert (line.slope, line.intercept) == pytest.approx(expected, abs=0.01)
 

@@ -16,7 +16,8 @@ def plan(phantoms):
 
 
 def same(first, second):
-    return all(map(torch.equal, first.state_dict().values(), second.state_dict().values()))
+    weights = first.state_dict().values(), second.state_dict().values()
+    return all(map(torch.equal, *weights, strict=True))
 
 
 def test_the_seed_decides_the_model(plan, tmp_path):

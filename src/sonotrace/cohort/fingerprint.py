@@ -56,7 +56,7 @@ class Landmarks(NamedTuple):
     codes: NDArray[np.uint64]
     places: Floats
 
-    def mirrored(self) -> "Landmarks":
+    def mirrored(self) -> Landmarks:
         """Return the landmarks of the image with left and right exchanged."""
         return Landmarks(self.codes ^ _MIRRORED_BITS, self.places * np.array([[-1], [1]], "f4"))
 

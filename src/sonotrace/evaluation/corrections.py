@@ -33,7 +33,7 @@ def rounded_to_words(masses: Sequence[Scored], outcomes: Outcomes) -> Contrast |
     if not any(answer.concepts for answer in answers):
         return None
     words = ({name: reading.level for name, reading in a.concepts.items()} for a in answers)
-    return _against(outcomes, list(map(_with, answers, words)))
+    return _against(outcomes, list(map(_with, answers, words, strict=True)))
 
 
 def corrections(masses: Sequence[Scored], outcomes: Outcomes) -> Corrections | None:
@@ -46,7 +46,7 @@ def corrections(masses: Sequence[Scored], outcomes: Outcomes) -> Corrections | N
     answers, in_turn = [answer for answer, _ in described], []
     for turn in range(max(map(len, known))):
         steps = (dict([*words.items()][turn : turn + 1]) for _, words in described)
-        answers = list(map(_with, answers, steps))
+        answers = list(map(_with, answers, steps, strict=True))
         in_turn.append(_against(before, answers))
     alone = {}
     for name in CONCEPTS:

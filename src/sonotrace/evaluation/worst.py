@@ -57,7 +57,7 @@ def _picture(one: Scored) -> str | None:
     try:
         scans = read_scans(one.case.image, MOST_FRAMES)
         scan = max(scans, key=lambda scan: (scan.frame == frame, scan.pane == pane))
-    except (UnreadableError, UnsupportedError):
+    except UnreadableError, UnsupportedError:
         return None
     image = Image.fromarray(scan.pixels).convert("RGB")
     image.thumbnail((_SIDE, _SIDE))

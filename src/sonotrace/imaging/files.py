@@ -25,7 +25,7 @@ def opened(path: Path) -> Iterator[BinaryIO]:
             yield file
     except SonotraceError:
         raise
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         raise UnreadableError("there is no such file; check the path") from None
     except PermissionError:
         raise UnreadableError("permission to read is denied; ask the owner for it") from None

@@ -37,7 +37,7 @@ class Area(NamedTuple):
     def slices(self) -> tuple[slice, slice]:
         return slice(self.top, self.bottom), slice(self.left, self.right)
 
-    def within(self, outer: "Area") -> "Area":
+    def within(self, outer: Area) -> Area:
         """Turn an area measured from `outer`'s corner into one in `outer`'s own coordinates."""
         x, y = outer.left, outer.top
         return Area(self.left + x, self.top + y, self.right + x, self.bottom + y)

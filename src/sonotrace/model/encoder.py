@@ -27,7 +27,7 @@ class Features:
     grid: Tensor
     layers: tuple[Tensor, ...] = ()
 
-    def __getitem__(self, rows: slice) -> "Features":
+    def __getitem__(self, rows: slice) -> Features:
         layers = tuple(layer[rows] for layer in self.layers)
         return Features(self.summary[rows], self.grid[rows], layers)
 

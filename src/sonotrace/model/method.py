@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar
 
 from torch import Tensor, nn
 
@@ -10,8 +10,6 @@ from sonotrace.inference.card import LearnedConcept
 from sonotrace.model.encoder import Features
 from sonotrace.model.targets import Targets, Teacher
 from sonotrace.model.text import LETTERS
-
-Working = TypeVar("Working")
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ class Setting:
 
 
 @dataclass(frozen=True)
-class Verdict(Generic[Working]):
+class Verdict[Working]:
     """What a method makes of a batch.
 
     Attributes:
@@ -48,7 +46,7 @@ class Verdict(Generic[Working]):
     working: Working
 
 
-class Method(nn.Module, Generic[Working]):
+class Method[Working](nn.Module):
     """Everything between the encoder's features and the logit. docs/baselines.md has an example.
 
     Attributes:

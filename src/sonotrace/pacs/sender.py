@@ -67,7 +67,7 @@ class Sender:
             association = self._entity.associate(
                 archive.host, archive.port, ae_title=archive.title, evt_handlers=[NO_DELAY]
             )
-        except (OSError, UnicodeError):
+        except OSError, UnicodeError:
             fault = "cannot be found. Check its host name"
         else:
             if association.is_established:
@@ -108,7 +108,7 @@ def _offer(association: Association, result: Path) -> str | None:
         return f"the archive does not take {kind.name}"
     try:
         status = association.send_c_store(dataset).get("Status")
-    except (RuntimeError, ValueError, AttributeError):
+    except RuntimeError, ValueError, AttributeError:
         status = None
     if status is None:
         # pynetdicom is slow to notice, and would let the next result wait out its timeout.

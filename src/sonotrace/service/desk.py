@@ -133,5 +133,5 @@ def _corrected(assessment: Assessment, review: Review) -> Assessment:
 def _count_frames(path: Path, _digest: str) -> int:
     try:
         return read_still(path, 0).file.count
-    except (UnreadableError, UnsupportedError):
+    except UnreadableError, UnsupportedError:
         return 0

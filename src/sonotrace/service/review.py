@@ -20,7 +20,7 @@ class Place(Frozen):
     pane: int = 0
     box: Box | None = None
 
-    def holds_same_mass(self, other: "Place") -> bool:
+    def holds_same_mass(self, other: Place) -> bool:
         """Compare panes and boxes. The frames of a loop show one mass many times."""
         if self.pane != other.pane or self.box is None or other.box is None:
             return self.pane == other.pane
@@ -63,7 +63,7 @@ class Review(Frozen):
         descriptors = {name: levels[name] for name in CONCEPTS if levels.get(name)}
         return self.model_copy(update={"descriptors": descriptors, "place": place})
 
-    def pointing(self, pointer: Pointer, place: Place | None) -> "Review":
+    def pointing(self, pointer: Pointer, place: Place | None) -> Review:
         """Point elsewhere. Descriptors stay only if the mass found there is the same."""
         if place is None or not place.holds_same_mass(self.place):
             return Review(pointer=pointer, place=place or Place())

@@ -57,7 +57,7 @@ class DataSet:
     def folds(self, *, shuffled: bool) -> list[int]:
         return sorted(set(assign_folds(self._to_split(shuffled)).values()))
 
-    def split(self, fold: int, *, shuffled: bool) -> tuple[list[Case], "Test"]:
+    def split(self, fold: int, *, shuffled: bool) -> tuple[list[Case], Test]:
         """Return the cases to learn from, and the test. Only a `shuffled` split parts groups."""
         cases = self._to_split(shuffled)
         places = {case: place for place, case in enumerate(cases)}
@@ -67,7 +67,7 @@ class DataSet:
         )
         return [self.cases[place] for place in learned], Test(self, tuple(held_out))
 
-    def apart_from(self, other: "DataSet") -> "Test":
+    def apart_from(self, other: DataSet) -> Test:
         """Return the test of every mass that shares no patient or scan with another set."""
         seen = {case.group for case in other.cases}
         new = [case.label is not Label.NORMAL and case.group not in seen for case in self.cases]

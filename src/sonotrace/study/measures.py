@@ -97,7 +97,7 @@ class Cell:
         certain = estimate and estimate.low == estimate.high and estimate.value in {0, 1}
         return Statistic(values, each[0].estimate if certain else estimate)
 
-    def minus(self, other: "Cell", metric: str) -> Estimate | None:
+    def minus(self, other: Cell, metric: str) -> Estimate | None:
         """Return the paired difference, over the turns that both have finished."""
         if not (turns := sorted(self.results.keys() & other.results.keys())):
             return None

@@ -29,7 +29,7 @@ class Run:
     data: DataSet
     fold: int
     seed: int
-    locator: "Run | None"
+    locator: Run | None
     zero_shot: dict[DataSet, Test] = field(default_factory=dict)
 
     @cached_property

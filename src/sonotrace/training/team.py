@@ -9,7 +9,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from torch import distributed
@@ -18,9 +18,6 @@ from torch.distributed.rendezvous import rendezvous
 from sonotrace.errors import SonotraceError
 from sonotrace.parallel import in_parallel
 from sonotrace.progress import log
-
-_In = TypeVar("_In")
-_Out = TypeVar("_Out")
 
 # torchrun's names, then MPI's: on CPUs, `accelerate launch` leaves the starting to mpirun.
 _SIZE = "WORLD_SIZE", "PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "MV2_COMM_WORLD_SIZE"
@@ -47,12 +44,12 @@ class Team:
         """Return this process's share of so many items. It may be empty."""
         return slice(total * self.rank // self.size, total * (self.rank + 1) // self.size)
 
-    def share_out(self, work: Callable[[_In], _Out], items: Sequence[_In]) -> list[_Out]:
+    def share_out[In, Out](self, work: Callable[[In], Out], items: Sequence[In]) -> list[Out]:
         """Map in order. Each process does its part, and gets all the results."""
         own = list(in_parallel(work, items[self.part(len(items))]))
         return [result for part in self._from_each(own) for result in part]
 
-    def by_writer(self, work: Callable[[], _Out]) -> _Out:
+    def by_writer[Out](self, work: Callable[[], Out]) -> Out:
         """Have the writer do something, and give every process its result or its error."""
         try:
             result = work() if self.writes else None

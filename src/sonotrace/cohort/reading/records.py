@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
-from typing import TypeVar
 
 from sonotrace.cohort.case import Case, Finding, Label
 from sonotrace.cohort.reading.identity import read_id, read_side
@@ -19,7 +18,6 @@ from sonotrace.errors import SonotraceError
 from sonotrace.imaging import Box
 from sonotrace.lexicon import CONCEPTS, Descriptor, read_category
 
-_Value = TypeVar("_Value")
 _PATH = re.compile(r"\w\.(txt|dcm|sr|pdf|docx?|rtf|html?)$|^[^\s]*\\[^\s]*$", re.IGNORECASE)
 _NOTHING = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "null", "none"})
 
@@ -72,7 +70,7 @@ def read_records(table: Table, home: Path, label_map: Path | None = None) -> lis
     concepts = {name: cache(CONCEPTS[name].read) for name in CONCEPTS if name in table.headings}
     masks = find_files(table, "mask", [stated(row["mask"]) for row in table.rows], home)
 
-    def read(row: Row, column: str, reader: Callable[[str], _Value]) -> _Value | None:
+    def read[Value](row: Row, column: str, reader: Callable[[str], Value]) -> Value | None:
         try:
             return reader(row[column]) if row[column] else None
         except SonotraceError as error:
@@ -150,7 +148,7 @@ def _box(cell: str) -> Box | None:
         return None
     try:
         box = Box(*map(float, re.split(r"[\s,;]+", cell.strip("[]() "))))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         box = None
     # Sides of a pixel or less are fractions of the image, which some tools write.
     if box and all(map(math.isfinite, box)) and min(box.width, box.height) > 1:

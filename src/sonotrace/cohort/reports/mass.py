@@ -25,12 +25,12 @@ class Place:
     clock: int | None = None
     millimetres: float | None = None
 
-    def allows(self, other: "Place") -> bool:
+    def allows(self, other: Place) -> bool:
         """Say whether the two could be one mass. Sizes are left out: they change and round."""
         pairs = (self.side, other.side), (self.clock, other.clock)
         return all(None in pair or pair[0] == pair[1] for pair in pairs)
 
-    def filled(self, other: "Place") -> "Place":
+    def filled(self, other: Place) -> Place:
         """Take what is unknown from `other`."""
         return Place(
             self.side or other.side,
@@ -58,7 +58,7 @@ class Mass:
     label: str | None = None
     named: bool = True
     side_stated: bool = False
-    members: list["Mass"] = field(default_factory=list)
+    members: list[Mass] = field(default_factory=list)
     statements: list[tuple[Mark, int]] = field(default_factory=list)
     concepts: set[str] = field(default_factory=set)
 

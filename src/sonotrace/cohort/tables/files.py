@@ -96,7 +96,7 @@ def _names(cell: str, home: Path, several: bool) -> list[str]:
     return [name for part in parts if (name := part.strip().strip('"'))]
 
 
-def _moved(names: list[str], home: Path, folders: "_Folders") -> dict[str, list[Path]]:
+def _moved(names: list[str], home: Path, folders: _Folders) -> dict[str, list[Path]]:
     """Find absolute paths under `home`, dropping as few of their shared folders as will do."""
     parts = [posixpath.normpath(name).split("/") for name in names]
     levels = zip(*(path[:-1] for path in parts), strict=False)

@@ -56,7 +56,7 @@ def read_sheets(path: Path) -> list[Sheet]:
         raise SonotraceError(
             f'{path} is not UTF-8 text. Save the table as "CSV UTF-8" or as an .xlsx workbook.'
         ) from None
-    except (CalamineError, zipfile.BadZipFile):
+    except CalamineError, zipfile.BadZipFile:
         raise SonotraceError(
             f"{path} cannot be opened as a workbook. Save it again as .xlsx, without a password."
         ) from None

@@ -50,7 +50,7 @@ def decode_frame(source: bytes, runner: DecodeRunner) -> bytes:
     else:
         samples = imagecodecs.jpeg2k_decode(source, out=out)
     runner.set_option("planar_configuration", 0)
-    return samples.astype(runner.pixel_dtype).tobytes()
+    return np.asarray(samples, runner.pixel_dtype).tobytes()
 
 
 for _syntax in DECODER_DEPENDENCIES:

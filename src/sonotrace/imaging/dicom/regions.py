@@ -69,7 +69,7 @@ def _region_spacing(item: Dataset) -> tuple[float, float] | None:
 def _pixel_spacing(header: Dataset) -> tuple[float, float] | None:
     try:
         between_rows, between_columns = map(float, header.PixelSpacing)
-    except (AttributeError, TypeError, ValueError):
+    except AttributeError, TypeError, ValueError:
         return None
     return _plausible(between_columns, between_rows)
 

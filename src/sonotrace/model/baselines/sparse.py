@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from torch import Tensor, nn
 
 _L1_SHARE = 0.99
-_INVERSE_PENALTIES = np.geomspace(1, 1e-3, 40)
+_PENALTIES = np.geomspace(1, 1e3, 40)
 
 
 class SparseClassifier(nn.Module):
@@ -41,8 +41,8 @@ class SparseClassifier(nn.Module):
         )
         # Two levels of one concept mirror each other, and the split between them settles slowly.
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            for inverse in _INVERSE_PENALTIES:
-                model.set_params(C=inverse).fit(standard, malignant.numpy())
+            for penalty in _PENALTIES:
+                model.set_params(alpha=penalty).fit(standard, malignant.numpy())
                 if np.count_nonzero(model.coef_) <= most:
                     break
         self.weight.copy_(torch.tensor(model.coef_[0]) / spread)

@@ -53,7 +53,7 @@ def test_metrics_are_scikit_learns_with_each_folds_threshold_and_unanswered_as_w
 def test_calibration_is_scikit_learns(folds):
     cases, metrics = folds
     truth, scores = truth_and_scores([one for one in cases if one.answer.status == "ok"])
-    observed, predicted = calibration_curve(truth, scores, n_bins=10)
+    observed, predicted = calibration_curve(truth, scores, n_bins=10, strategy="uniform")
     sizes = np.histogram(scores, 10, (0, 1))[0]
     error = np.average(abs(observed - predicted), weights=sizes[sizes > 0])
     assert metrics.calibration.error.value == pytest.approx(error)

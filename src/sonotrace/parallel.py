@@ -1,9 +1,8 @@
 """Work on every core, in order and in bounded memory."""
 
 import os
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 
 
 def cores() -> int:
@@ -12,13 +11,7 @@ def cores() -> int:
 
 
 def in_parallel[In, Out](work: Callable[[In], Out], items: Iterable[In]) -> Iterator[Out]:
-    """Map on threads. Unlike `Executor.map`, this runs only a little ahead of its consumer."""
+    """Map on threads, only a little ahead of the consumer."""
     workers = cores()
-    pending: deque[Future[Out]] = deque()
     with ThreadPoolExecutor(workers) as pool:
-        for item in items:
-            pending.append(pool.submit(work, item))
-            if len(pending) > 4 * workers:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        yield from pool.map(work, items, buffersize=4 * workers)

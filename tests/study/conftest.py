@@ -32,6 +32,7 @@ def paper_study(tmp_path):
         roles = cast(LoadedCohort(cases, {}, examples, (), ()))
         make = Variants(recipe or Recipe(), SIZES[size])
         tables = lay_out(make, roles, ())
-        return Report(make, roles, tables, Schedule(tables, make, roles), Store(tmp_path / "runs"))
+        schedule, store = Schedule(tables, make, roles), Store(tmp_path / "runs")
+        return Report(make, roles, tables, schedule, store, "sonotrace study")
 
     return build

@@ -1,6 +1,7 @@
 """The command, with real training at the smoke size."""
 
 import json
+import re
 import shutil
 from xml.etree import ElementTree
 
@@ -87,10 +88,33 @@ def test_tables_are_rebuilt_and_a_method_added_without_training_the_rest(
     monkeypatch.syspath_prepend(tmp_path)
     run_study([], out, size="smoke", methods=["study_idea:Idea"])
     assert trained == ["study_idea:Idea"]
+    assert "--method study_idea:Idea --out FOLDER --table table1" in (out / "report.md").read_text()
     for name in ("table1.csv", "table2.csv"):
         rows = {row["method"]: row for row in read_rows(out / name) if row["status"] == "done"}
         # The idea is the plain encoder by another name, and gets the same seed, views and crops.
         assert rows["My idea"] | {"method": ""} == rows["Plain encoder"] | {"method": ""}
+
+
+def test_a_tables_printed_command_trains_that_table_alone(finished, tmp_path, run, monkeypatch):
+    shutil.copytree(finished.folder / "runs", tmp_path / "runs")
+    for lost in finished.runs:
+        if lost.title.startswith(("Direct predictor", "ResNet-50")):
+            shutil.rmtree(tmp_path / "runs" / lost.key)
+    page = (finished.folder / "report.md").read_text()
+    command = re.search(r"whether editing matters.*?\n    sonotrace ([^\n]*)", page, re.DOTALL)[1]
+    trained = watch_training(monkeypatch)
+
+    assert run(*(tmp_path if word == "FOLDER" else word for word in command.split()))[0] == 0
+    assert trained == ["direct"]
+    assert (tmp_path / "editing.csv").read_text() == (finished.folder / "editing.csv").read_text()
+    assert [row["status"] for row in read_rows(tmp_path / "table1.csv")[:3]] == [
+        *("done", "not yet run", "done")
+    ]
+
+
+def test_a_table_whose_data_is_absent_is_refused(own, tmp_path):
+    with pytest.raises(SonotraceError, match="lacks the data sets for table3"):
+        run_study(own[0], tmp_path, size="smoke", tables=["table3"])
 
 
 def test_after_an_upgrade_the_report_is_rebuilt_and_no_stale_run_is_continued(
@@ -189,6 +213,7 @@ def test_other_files_and_another_sizes_report_are_not_replaced(own, finished, tm
     [
         ({"size": "cpu"}, "needs DATA"),
         ({"size": "huge"}, "smoke, cpu, full"),
+        ({"size": "smoke", "tables": ["3"]}, 'no table "3". Use one of table1, '),
         ({"size": "smoke", "recipe": "cbm"}, "as a row with --method"),
         ({"size": "smoke", "recipe": Recipe(wide_batch=0)}, "wide_batch above 0"),
         ({"size": "smoke", "methods": ["paper"]}, 'no method "paper"'),

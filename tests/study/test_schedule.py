@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 
 from sonotrace.cohort.case import Label
+from sonotrace.study.tables import NAMES
 from sonotrace.study.variants import BASELINES
 from sonotrace.training.recipe import Recipe
 
@@ -34,6 +35,19 @@ def test_table_1_comes_first_and_every_locator_before_its_runs(paper_study):
     assert {(run.seed, run.variant.recipe.side) for run in runs} == {(0, 224), (1, 224), (2, 224)}
     place = {run: place for place, run in enumerate(runs)}
     assert all(place[run.locator] < place[run] for run in runs if run.locator)
+
+
+def test_a_table_needs_its_own_runs_and_their_locators_alone(paper_study):
+    study = paper_study(*ALL)
+    assert tuple(table.name for table in study.tables) == NAMES
+    needs = {table.name: study.schedule.needed_by([table]) for table in study.tables}
+    assert [run.variant.title for run in needs["zoom"] if run.fold == 1] == [
+        *("Locator", "Paper recipe, whole image", "Paper recipe, zoomed")
+    ]
+    assert [len(needs[name]) for name in ("table1", "table3", "figure3", "split")] == [
+        *((3 + 5 + 5) * (1 + 9), 3 * (1 + 3), 3 * (1 + 4), 5 * 2)
+    ]
+    assert study.schedule.needed_by(study.tables) == study.schedule.runs
 
 
 def test_one_locator_serves_a_fold_and_has_no_teacher(paper_study):

@@ -29,6 +29,9 @@ def study(
         list[Path] | None,
         typer.Argument(metavar="DATA", help="Data sets. The smoke size needs none."),
     ] = None,
+    table: Annotated[
+        list[str] | None, typer.Option(help="Run only what this needs, such as table3 or figure3.")
+    ] = None,
     method: Annotated[
         list[str] | None, typer.Option(help="One more row: a method's name, or module:Class.")
     ] = None,
@@ -46,6 +49,7 @@ def study(
         data or (),
         out,
         size=size.value,
+        tables=table or (),
         methods=method or (),
         recipe=recipe,
         train=train,

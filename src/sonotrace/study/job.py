@@ -1,5 +1,6 @@
 """`sonotrace study`."""
 
+import shlex
 import tempfile
 import time
 from collections.abc import Mapping, Sequence
@@ -21,10 +22,10 @@ from sonotrace.study.report import Report
 from sonotrace.study.schedule import Run, Schedule
 from sonotrace.study.sizes import SIZES
 from sonotrace.study.store import Mark, Store
-from sonotrace.study.tables import lay_out
+from sonotrace.study.tables import NAMES, lay_out
 from sonotrace.study.variants import Variants
 from sonotrace.study.worker import work
-from sonotrace.training.recipe import Recipe, read_recipe
+from sonotrace.training.recipe import RECIPES, Recipe, read_recipe
 from sonotrace.training.team import require_alone
 
 _SOURCE_PHANTOMS, _PHANTOMS = 150, 190
@@ -52,7 +53,7 @@ class Planned:
 
 @dataclass(frozen=True)
 class Studied:
-    """A study's folder, its runs in order, and the files that could not be read."""
+    """A study's folder, the runs that were asked for, and the files that could not be read."""
 
     folder: Path
     runs: tuple[Planned, ...]
@@ -64,6 +65,7 @@ def run_study(
     out: AnyPath,
     *,
     size: str,
+    tables: Sequence[str] = (),
     methods: Sequence[str] = (),
     recipe: Recipe | AnyPath = "default",
     train: bool = True,
@@ -77,6 +79,8 @@ def run_study(
         data: The data sets. With none, the smoke size draws phantoms.
         out: The folder for the tables, the figure, the report and `runs/`.
         size: "smoke", "cpu" or "full".
+        tables: Run only what these need, such as "table3" or "figure3". With none, run all.
+            The report still shows every finished run.
         methods: Further rows for Tables 1 and 2: methods' names, or `module:Class`.
         recipe: The recipe of TRACE from which every run's is derived.
         train: If false, only write the report from the runs that are done.
@@ -88,6 +92,8 @@ def run_study(
     require_alone("study")
     out, paths = as_output(out), as_paths(data)
     make = _variants(size, recipe, methods)
+    if unknown := [name for name in tables if name not in NAMES]:
+        raise SonotraceError(f'There is no table "{unknown[0]}". Use one of {", ".join(NAMES)}.')
     if not paths and size != "smoke":
         raise SonotraceError(f"The {size} size needs DATA. Only the smoke size draws phantoms.")
     store = Store(out / "runs")
@@ -101,8 +107,8 @@ def run_study(
             "that made them, or add --overwrite to train every run again."
         )
     with tempfile.TemporaryDirectory() as scratch:
-        tables = paths or [write_phantoms(Path(scratch), range(1, _PHANTOMS + 1))]
-        cohort = take_in(tables, options, keep_examples=True)
+        given = paths or [write_phantoms(Path(scratch), range(1, _PHANTOMS + 1))]
+        cohort = take_in(given, options, keep_examples=True)
         roles = cast(cohort, phantom_source=None if paths else _SOURCE_PHANTOMS)
         layout = lay_out(make, roles, methods)
         schedule = Schedule(layout, make, roles)
@@ -111,14 +117,21 @@ def run_study(
                 "The study only tests on these data sets. Add BUS-BRA, or one of your own, to "
                 "learn from."
             )
-        report = Report(make, roles, layout, schedule, store)
+        wanted = (
+            schedule.needed_by(t for t in layout if t.name in tables) if tables else schedule.runs
+        )
+        if not wanted:
+            raise SonotraceError(
+                f"DATA lacks the data sets for {' and '.join(tables)}. docs/study.md lists them."
+            )
+        report = Report(make, roles, layout, schedule, store, _command(make, methods, paths))
         continues = stored is not None and stored.size == size
         claim_folder(out, report.files, overwrite=overwrite or continues)
-        seconds = estimate_seconds(schedule.runs, store) if dry_run else {}
-        failed = {} if dry_run else _advance(report, out, train=train)
+        seconds = estimate_seconds(wanted, store) if dry_run else {}
+        failed = {} if dry_run else _advance(report, wanted, out, train=train)
     runs = tuple(
         Planned(run.key, run.title, not store.pending(run), seconds.get(run), failed.get(run))
-        for run in schedule.runs
+        for run in wanted
     )
     return Studied(out, runs, lost_files(cohort.findings))
 
@@ -141,7 +154,17 @@ def _variants(size: str, recipe: Recipe | AnyPath, methods: Sequence[str]) -> Va
     return Variants(base, SIZES[size])
 
 
-def _advance(report: Report, out: Path, *, train: bool) -> Mapping[Run, str]:
+def _command(make: Variants, methods: Sequence[str], paths: Sequence[Path]) -> str:
+    """Return the study's command. Its paths are left unnamed, so that a report can be shared."""
+    words = ["sonotrace", "study", *["DATA"] * bool(paths), "--size", make.size.name]
+    if make.base != RECIPES["default"]:
+        words += ["--recipe", make.base.name if make.base in RECIPES.values() else "RECIPE"]
+    for name in methods:
+        words += ["--method", name]
+    return shlex.join([*words, "--out", "FOLDER"])
+
+
+def _advance(report: Report, wanted: Sequence[Run], out: Path, *, train: bool) -> Mapping[Run, str]:
     store, runs = report.store, report.schedule.runs
     if not train and not any(store.home(run).exists() for run in runs):
         raise SonotraceError(
@@ -157,8 +180,8 @@ def _advance(report: Report, out: Path, *, train: bool) -> Mapping[Run, str]:
             report.write(out)
             written = time.monotonic()
 
-    failed = work(runs, store, now_and_then) if train else {}
-    if failed and all(map(store.pending, runs)):
+    failed = work(wanted, store, now_and_then) if train else {}
+    if failed and all(map(store.pending, wanted)):
         raise SonotraceError(f"No run could be done. {next(iter(failed.values()))}")
     report.write(out)
     done = sum(not store.pending(run) for run in runs)

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from sonotrace.cohort.case import Label
 from sonotrace.inference.card import NOTICE
-from sonotrace.model.methods import find_method
 from sonotrace.pages import write_page
 from sonotrace.progress import count
 from sonotrace.storage import staged_folder, write_csv
@@ -18,8 +17,8 @@ from sonotrace.study.measures import THRESHOLD, Measures
 from sonotrace.study.schedule import Schedule
 from sonotrace.study.sheets import FIELDS, Grid, grids, records
 from sonotrace.study.store import Store
-from sonotrace.study.tables import Column, Table
-from sonotrace.study.variants import PICTURED, Variants
+from sonotrace.study.tables import Table
+from sonotrace.study.variants import Variants
 from sonotrace.study.verdicts import MARGIN, judge
 from sonotrace.training.plan import can_locate
 
@@ -35,22 +34,24 @@ class Section:
     title: str
     text: str
     grids: Sequence[Grid] = ()
+    command: str = ""
     pictured: bool = False
 
 
 @dataclass(frozen=True)
 class Report:
-    """All that a study's files are made from."""
+    """All that a study's files are made from. `command` runs the whole of it."""
 
     make: Variants
     roles: Roles
     tables: Sequence[Table]
     schedule: Schedule
     store: Store
+    command: str
 
     @property
     def files(self) -> list[str]:
-        tables = [f"{table.name}.csv" for table in self.tables]
+        tables = [f"{table.name}.csv" for table in self.tables if not table.pictured]
         return [*tables, "claims.csv", "runs.csv", FIGURE, "report.html", "report.md"]
 
     def write(self, out: Path) -> None:
@@ -80,12 +81,11 @@ class Report:
                 (dict(zip(fields, row, strict=True)) for row in rows),
             )
         for table in self.tables:
-            write_csv(folder / f"{table.name}.csv", FIELDS, records(table, measures))
-        source = self.roles.source
-        cells = {
-            find_method(name).title: measures.cell(self.make.method(name), Column(source, source))
-            for name in PICTURED
-        }
+            if not table.pictured:
+                write_csv(folder / f"{table.name}.csv", FIELDS, records(table, measures))
+        [pictured] = (table for table in self.tables if table.pictured)
+        [column], source = pictured.columns, self.roles.source
+        cells = {row.title: measures.cell(row.variant, column) for row in pictured.rows}
         figure = draw_figure(cells, source.title + " (synthetic)" * source.synthetic)
         (folder / FIGURE).write_text(figure, encoding="utf-8")
         notices = list(self._notices(done=sum(run[-1] == "done" for run in runs)))
@@ -132,16 +132,12 @@ class Report:
             f"to tell. For a claim of being about as good, the line is {-MARGIN}. The intervals "
             "are not widened for the number of comparisons.",
             [Grid("", [name.capitalize() for name in _CLAIMS], claims)],
+            self.command,
         )
         for table in self.tables:
-            yield Section(table.title, table.caption, list(grids(table, measures)))
-            if table.name == "table5":
-                yield Section(
-                    "Figure 3. What each classifier reads",
-                    "t-SNE of one held-out fold. Separation is the mean silhouette of the two "
-                    "classes before t-SNE, from -1 to 1, averaged over the runs.",
-                    pictured=True,
-                )
+            figures = [] if table.pictured else list(grids(table, measures))
+            command = f"{self.command} --table {table.name}"
+            yield Section(table.title, table.caption, figures, command, table.pictured)
         recipe = self.make.trace().recipe
         yield Section(
             "How it was measured",
@@ -179,6 +175,8 @@ def _markdown(notices: Sequence[str], sections: Sequence[Section]) -> Iterator[s
     yield from (f"> {text(notice)}" for notice in notices)
     for section in sections:
         yield from (f"## {section.title}", text(section.text))
+        if section.command:
+            yield f"    {section.command}"
         if section.pictured:
             yield f"![t-SNE of four methods' features]({FIGURE})"
         for grid in section.grids:

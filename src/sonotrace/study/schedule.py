@@ -1,9 +1,10 @@
 """The runs that the tables need, each once, and the most useful first."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import product
 
 from sonotrace.cohort.case import Case
 from sonotrace.study.datasets import DataSet, Roles, Test
@@ -75,6 +76,17 @@ class Schedule:
         """Return the runs of one cell, each with its test. They are in one order in every row."""
         runs = self._runs(variant, column.trained_on)
         return [(run, test) for run in runs if (test := run.tests.get(column.tested_on))]
+
+    def needed_by(self, tables: Iterable[Table]) -> list[Run]:
+        """Return the runs that some of the tables need, in the schedule's order."""
+        needed = {
+            one
+            for table in tables
+            for row, column in product(table.rows, table.columns)
+            for run, _ in self.behind(row.variant, column)
+            for one in (run, run.locator)
+        }
+        return [run for run in self.runs if run in needed]
 
     def _runs(self, variant: Variant, data: DataSet) -> list[Run]:
         folds = data.folds(shuffled=variant.shuffled)

@@ -4,10 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sonotrace.model.editors import EDITORS
+from sonotrace.model.methods import find_method
 from sonotrace.study.datasets import DataSet, Roles
-from sonotrace.study.variants import BASELINES, Variant, Variants, editor_title
+from sonotrace.study.variants import BASELINES, PICTURED, Variant, Variants, editor_title
 
 SHARES = (1, 0.5, 0.2)
+NAMES = (
+    *("table1", "table2", "table3", "table4", "table5", "figure3"),
+    *("editing", "losses", "zoom", "split"),
+)
 
 
 @dataclass(frozen=True)
@@ -40,7 +45,10 @@ class Column:
 
 @dataclass(frozen=True)
 class Table:
-    """Rows by columns. Tables of a lower `urgency` number are run first."""
+    """Rows by columns. Tables of a lower `urgency` number are run first.
+
+    The one that is `pictured` is drawn instead of printed.
+    """
 
     name: str
     title: str
@@ -48,10 +56,11 @@ class Table:
     rows: Sequence[Row]
     columns: Sequence[Column]
     urgency: int
+    pictured: bool = False
 
 
 def lay_out(make: Variants, roles: Roles, own_methods: Sequence[str]) -> list[Table]:
-    """Return the paper's five tables, and those beyond it."""
+    """Return the paper's five tables and its figure, and the tables beyond it."""
     trace = make.trace()
     source, busi, breast = (Column(data, data) for data in roles.trained)
     zero_shot = [Column(roles.source, data) for data in roles.targets]
@@ -114,6 +123,16 @@ def lay_out(make: Variants, roles: Roles, own_methods: Sequence[str]) -> list[Ta
             ],
             [source, breast],
             urgency=5,
+        ),
+        Table(
+            "figure3",
+            "Figure 3. What each classifier reads",
+            "t-SNE of one held-out fold. Separation is the mean silhouette of the two classes "
+            "before t-SNE, from -1 to 1, averaged over the runs.",
+            [Row(find_method(name).title, make.method(name), trace) for name in PICTURED],
+            [source],
+            urgency=1,
+            pictured=True,
         ),
         Table(
             "editing",

@@ -9,8 +9,9 @@ install: $(VENV)/installed
 demo: install
 	$(BIN)/sonotrace demo --out demo --overwrite
 
+# One thread for each worker: PyTorch's threads slow severalfold when they share a core.
 test: install
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check .

@@ -5,6 +5,7 @@ signs of 64 cosine coefficients of the tissue round it. It holds no brightness a
 """
 
 import itertools
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -94,9 +95,9 @@ def _scale_space(pixels: Grey) -> Floats:
 def _blobs(blurred: Floats) -> Floats:
     """Return level, y and x of the strongest blobs, between samples, shape (3, blobs)."""
     contrast = np.abs(np.diff(blurred, axis=0))
-    most = np.maximum(np.maximum(contrast[:-2], contrast[2:]), contrast[1:-1])
-    most = np.maximum(np.maximum(most[:, :-2], most[:, 2:]), most[:, 1:-1])
-    most = np.maximum(np.maximum(most[..., :-2], most[..., 2:]), most[..., 1:-1])
+    most = reduce(np.maximum, [contrast[:-2], contrast[2:], contrast[1:-1]])
+    most = reduce(np.maximum, [most[:, :-2], most[:, 2:], most[:, 1:-1]])
+    most = reduce(np.maximum, [most[..., :-2], most[..., 2:], most[..., 1:-1]])
     is_peak = (contrast[1:-1, 1:-1, 1:-1] == most) & (most > _FAINTEST)
     peaks = np.array(np.unravel_index(np.flatnonzero(is_peak), is_peak.shape)) + 1
     height = contrast[tuple(peaks)]

@@ -1,6 +1,7 @@
 """Masks, however they were drawn and saved."""
 
 from collections.abc import Sequence
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -42,7 +43,7 @@ def read_mask(paths: Sequence[Path], file_size: tuple[int, int]) -> Outline:
 def _ink(pixels: Pixels, alpha: Pixels | None) -> Grey:
     ink: Grey = pixels
     if pixels.ndim == 3:
-        ink = np.maximum(np.maximum(pixels[..., 0], pixels[..., 1]), pixels[..., 2])
+        ink = reduce(np.maximum, [pixels[..., 0], pixels[..., 1], pixels[..., 2]])
     if alpha is None or not alpha.any() or alpha.min() == alpha.max():
         return ink
     opaque = ink[alpha == alpha.max()]

@@ -10,8 +10,9 @@ demo: install
 	$(BIN)/sonotrace demo --out demo --overwrite
 
 # One thread for each worker: PyTorch's threads slow severalfold when they share a core.
+# Files go in order, since the reordering leaves those with a few long tests to the end.
 test: install
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 lint: install
 	$(BIN)/ruff check .

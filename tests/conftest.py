@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 import sonotrace
@@ -11,6 +12,11 @@ from sonotrace.progress import log
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    """The longest test needs no `model`, so it runs while another worker trains that."""
+    items.sort(key=lambda item: item.path.name != "test_wheel.py")
 
 
 @pytest.fixture(scope="session")
@@ -33,12 +39,17 @@ def phantoms(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def model(phantoms, tmp_path_factory):
+def model(phantoms, tmp_path_factory, worker_id):
     """A model folder, trained on `phantoms / "train"`. Do not change it."""
     if ready := os.environ.get("SONOTRACE_TEST_MODEL"):
         return Path(ready)
-    out = tmp_path_factory.mktemp("trained") / "model"
-    return sonotrace.train(phantoms / "train", out, recipe="demo", epochs=25).folder
+    own = tmp_path_factory.getbasetemp()
+    shared = own if worker_id == "master" else own.parent
+    out = shared / "trained/model"
+    with FileLock(shared / "trained.lock"):
+        if not out.exists():
+            sonotrace.train(phantoms / "train", out, recipe="demo", epochs=25)
+    return out
 
 
 @pytest.fixture

@@ -47,7 +47,8 @@ def test_every_method_is_narrowed_unless_its_encoder_is_frozen(name, cohort, tmp
     assert len(network.state_dict()[MLP]) == (192 if name in ("pcbm", "vlg-cbm") else 80)
 
 
-def test_a_narrowed_model_is_adapted_at_its_own_width(phantoms, tmp_path):
+def test_a_narrowed_model_is_adapted_at_its_own_width(phantoms, tmp_path, monkeypatch):
+    monkeypatch.setattr("sonotrace.training.stakes._VIEWS", 16)
     first = sonotrace.train(phantoms / "train", tmp_path / "first", recipe=recipe())
     second = sonotrace.train(
         phantoms / "test", tmp_path / "second", start_from=first.folder, epochs=1

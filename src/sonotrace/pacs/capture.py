@@ -21,7 +21,6 @@ def secondary_capture(
     capture = sc.SCImage(
         draw_overlay(pixels, answer),
         "RGB",
-        8,
         "PATIENT",
         source.study,
         # highdicom insists on an orientation, which a hand-held probe does not have.

@@ -16,6 +16,7 @@ from sonotrace.model.method import Setting
 from sonotrace.model.network import Network
 from sonotrace.model.path import ImagePath
 from sonotrace.model.trace import Trace
+from sonotrace.training.recipe import RECIPES
 
 LEARNED = [LearnedConcept(name=name, levels=CONCEPTS[name].tiers) for name in ("shape", "margin")]
 
@@ -78,6 +79,19 @@ def test_the_graph_gives_what_the_network_gives_at_any_size(name, editor, tmp_pa
 def test_a_transformer_keeps_its_first_blocks():
     whole, short = (Encoder("test_vit", 64, {}, weights=False, depth=d) for d in (1, 2 / 3))
     assert (len(whole.backbone.blocks), len(short.backbone.blocks)) == (6, 4)
+
+
+@pytest.mark.usefixtures("real_data")  # Those who run the tests without it may have no network.
+def test_the_published_encoder_gives_its_cells_row_by_row_at_the_default_size():
+    recipe = RECIPES["default"]
+    encoder = Encoder(recipe.encoder, recipe.side, {}, weights=True, depth=recipe.depth).eval()
+    torch.manual_seed(0)
+    view = torch.rand(1, 1, 126, 126)
+    view[..., 14:56, 56:98] = 0
+    cells = encoder(view).grid[0]
+    nearest = torch.cosine_similarity(cells, cells[2 * 9 + 5]).topk(5).indices
+    assert len(cells) == 9 * 9
+    assert all(1 <= cell // 9 <= 3 and 4 <= cell % 9 <= 6 for cell in nearest.tolist())
 
 
 def test_weights_come_from_a_file_without_a_network(tmp_path):

@@ -28,6 +28,11 @@ def cohort(phantoms, tmp_path_factory):
     )
 
 
+@pytest.fixture
+def few_views(monkeypatch):
+    monkeypatch.setattr("sonotrace.training.stakes._VIEWS", 16)
+
+
 def test_a_narrowed_network_answers_as_the_full_one_does(cohort, tmp_path):
     plans = [
         make_plan(cohort, recipe(least_steps=30, encoder_rate=5e-4, **shares), 0, None)
@@ -41,14 +46,12 @@ def test_a_narrowed_network_answers_as_the_full_one_does(cohort, tmp_path):
 
 
 @pytest.mark.parametrize("name", METHODS)
-def test_every_method_is_narrowed_unless_its_encoder_is_frozen(name, cohort, tmp_path, monkeypatch):
-    monkeypatch.setattr("sonotrace.training.stakes._VIEWS", 16)
+def test_every_method_is_narrowed_unless_its_encoder_is_frozen(name, cohort, tmp_path, few_views):
     network = fit(make_plan(cohort, recipe(method=name), 0, None), tmp_path / "none")
     assert len(network.state_dict()[MLP]) == (192 if name in ("pcbm", "vlg-cbm") else 80)
 
 
-def test_a_narrowed_model_is_adapted_at_its_own_width(phantoms, tmp_path, monkeypatch):
-    monkeypatch.setattr("sonotrace.training.stakes._VIEWS", 16)
+def test_a_narrowed_model_is_adapted_at_its_own_width(phantoms, tmp_path, few_views):
     first = sonotrace.train(phantoms / "train", tmp_path / "first", recipe=recipe())
     second = sonotrace.train(
         phantoms / "test", tmp_path / "second", start_from=first.folder, epochs=1

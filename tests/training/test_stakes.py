@@ -38,7 +38,7 @@ def test_a_narrowed_network_answers_as_the_full_one_does(cohort, tmp_path):
         make_plan(cohort, recipe(least_steps=30, encoder_rate=5e-4, **shares), 0, None)
         for shares in ({}, {"attention_share": 1, "mlp_share": 1})
     ]
-    narrow, full = (fit(plan, tmp_path / "none").eval() for plan in plans)
+    narrow, full = (fit(plan, tmp_path / "none").cpu().eval() for plan in plans)
     assert [len(one.state_dict()[MLP]) for one in (narrow, full)] == [80, 192]
     views = plans[0].course.batch(29, torch.device("cpu")).all_views
     got, right = (one.encoder(views).grid for one in (narrow, full))

@@ -11,6 +11,12 @@ from typing import TYPE_CHECKING
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
+# Some mirrors set these to years, to mean "no limit". Past 24 days, every download overflows.
+_DAY = 24 * 60 * 60
+for _limit in ("HF_HUB_ETAG_TIMEOUT", "HF_HUB_DOWNLOAD_TIMEOUT"):
+    if (_seconds := os.environ.get(_limit, "")).isdecimal() and int(_seconds) > _DAY:
+        os.environ[_limit] = str(_DAY)
+
 if TYPE_CHECKING:
     from sonotrace.cohort.tables.options import ReadOptions as ReadOptions
     from sonotrace.errors import SonotraceError as SonotraceError

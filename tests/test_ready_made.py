@@ -3,13 +3,19 @@
 import shutil
 
 import pytest
+import torch
 from PIL import Image
+from safetensors.torch import load_file
 from tables import phantom_rows, write_table
 
 import sonotrace
 from sonotrace.cohort.reading.reader import read_cohort
-from sonotrace.inference.card import MODEL_FILES, READY, ModelCard
+from sonotrace.inference.card import MODEL_FILES, READY, WEIGHTS, ModelCard
+from sonotrace.jobs.intake import take_in
+from sonotrace.jobs.start import Start
 from sonotrace.lexicon import CONCEPTS
+from sonotrace.training.fit import fit
+from sonotrace.training.plan import make_plan
 from sonotrace.training.recipe import RECIPES
 from sonotrace.training.source import misfits
 
@@ -54,13 +60,25 @@ def test_it_states_no_finding_on_calcifications(real_data):
     assert answer.corrected(calcifications="present").findings["calcifications"] == "present"
 
 
-@pytest.mark.parametrize("start_from", ["ready", None])
-def test_a_cohort_without_outlines_starts_from_it(start_from, phantoms, tmp_path):
-    table = write_table(tmp_path / "t.csv", phantom_rows(phantoms / "test"), without=["mask"])
-    card = sonotrace.train(table, tmp_path / "model", start_from=start_from, epochs=1).card
+@pytest.fixture
+def without_outlines(phantoms, tmp_path):
+    return write_table(tmp_path / "t.csv", phantom_rows(phantoms / "test"), without=["mask"])
+
+
+def test_a_cohort_without_outlines_starts_from_it(without_outlines, tmp_path):
+    card = sonotrace.train(without_outlines, tmp_path / "model", start_from="ready", epochs=1).card
     assert (card.training.started_from, card.preprocessing.zoom) == (ModelCard.read(READY).id, 1.5)
-    unassessed = {concept.name for concept in card.concepts if not concept.assessed}
-    assert not start_from or "calcifications" in unassessed
+    assert "calcifications" in {concept.name for concept in card.concepts if not concept.assessed}
+
+
+def test_a_cohort_without_outlines_borrows_its_locator_unasked(without_outlines, tmp_path):
+    start = Start.read(None, "default", 1, None)
+    cohort = take_in(without_outlines, None, keep_examples=True)
+    plan = make_plan(cohort, start.recipe, 0, None, start.source(cohort))
+    assert (plan.source.card.id, plan.course.preprocessing.zoom) == (ModelCard.read(READY).id, 1.5)
+    lent = load_file(READY / WEIGHTS)
+    for name, value in fit(plan, tmp_path / "none").locator.state_dict().items():
+        torch.testing.assert_close(value.cpu(), lent[f"locator.{name}"].float(), atol=0.01, rtol=0)
 
 
 def test_it_still_tells_apart_the_masses_that_it_learned(real_data):

@@ -101,8 +101,8 @@ def test_crossval_scores_each_case_once_even_a_broken_one(phantoms, tmp_path, ru
 
 def test_the_default_recipe_runs_on_radiologists_reports(real_data, tmp_path):
     data = real_data / "breast"
-    # Small views save most of the time. tests/test_ready_made.py trains at the recipe's own size.
-    recipe = RECIPES["default"].model_copy(update={"side": 56})
+    # Small views and few blocks save time. tests/test_ready_made.py trains the recipe's own size.
+    recipe = RECIPES["default"].model_copy(update={"side": 56, "depth": 1 / 6})
     card = sonotrace.train(data, tmp_path / "model", recipe=recipe, epochs=1, hold_out_fold=1).card
     assert {concept.name for concept in card.concepts if concept.reported} == {
         *("shape", "margin", "echo_pattern", "posterior_features", "calcifications", "halo")

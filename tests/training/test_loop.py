@@ -21,7 +21,7 @@ def same(first, second):
 
 
 def test_the_seed_decides_the_model(plan, tmp_path):
-    first, again, other = (fit(plan(seed), tmp_path / "none") for seed in (1, 1, 2))
+    first, again, other = (fit(plan(seed, epochs=1), tmp_path / "none") for seed in (1, 1, 2))
     assert same(first, again)
     assert not same(first, other)
 

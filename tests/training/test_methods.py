@@ -32,15 +32,16 @@ def cohort(phantoms, tmp_path_factory):
     return take_in(table, None, keep_examples=True)
 
 
-def plan_for(cohort, method):
-    recipe = Recipe(**dict(RECIPES["demo"]) | QUICK | {"method": method})
+def plan_for(cohort, method, locate=True):
+    recipe = Recipe(**dict(RECIPES["demo"]) | QUICK | {"method": method, "locate": locate})
     return make_plan(cohort, recipe, 0, None)
 
 
-# Each method is built on the demo's small encoder, ResNet-50's head included.
+# Each method is built on the demo's small encoder, ResNet-50's head included. Exporting a
+# locator is slow, so most go without. The next test has what a locator asks of them.
 @pytest.mark.parametrize("name", METHODS)
 def test_every_method_trains_reloads_and_exports(name, cohort, tmp_path):
-    plan = plan_for(cohort, read_recipe(name).method)
+    plan = plan_for(cohort, read_recipe(name).method, locate=name in ("trace", "plain"))
     network = fit(plan, tmp_path / "none")
     card = write_model(network, plan, tmp_path)
 
@@ -62,6 +63,26 @@ def test_every_method_trains_reloads_and_exports(name, cohort, tmp_path):
     views = [unvaried_view(one.pixels, one.box, card.preprocessing) for one in examples]
     (features,) = read_views(fresh, views)
     assert len(set(logits)) == len(fresh.head(features).bottleneck) == 8
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_every_method_is_traced_for_however_many_masses_are_found(name, cohort):
+    network = build_network(plan_for(cohort, name).course).eval().requires_grad_(False)
+    features = network.encoder(torch.rand(3, 1, 32, 32))
+
+    class Found(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.head = network.head
+
+        def forward(self, found):
+            kept = found.nonzero()[:, 0]
+            torch._check(kept.shape[0] >= 1)
+            return self.head(features[kept]).bottleneck
+
+    traced = torch.export.export(Found(), (torch.tensor([1, 0, 0]),)).module()
+    expected = network.head(features).bottleneck[1:]
+    torch.testing.assert_close(traced(torch.tensor([0, 1, 1])), expected, atol=1e-4, rtol=1e-4)
 
 
 @pytest.fixture

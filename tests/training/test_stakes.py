@@ -52,7 +52,7 @@ def test_every_method_is_narrowed_unless_its_encoder_is_frozen(name, cohort, tmp
 
 
 def test_a_narrowed_model_is_adapted_at_its_own_width(phantoms, tmp_path, few_views):
-    first = sonotrace.train(phantoms / "train", tmp_path / "first", recipe=recipe())
+    first = sonotrace.train(phantoms / "train", tmp_path / "first", recipe=recipe(locate=False))
     second = sonotrace.train(
         phantoms / "test", tmp_path / "second", start_from=first.folder, epochs=1
     )

@@ -1,11 +1,13 @@
 import os
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from filelock import FileLock
 from hypothesis import settings
 
-import sonotrace
 from sonotrace.cli import main
 from sonotrace.cohort.phantoms import write_phantoms
 from sonotrace.progress import log
@@ -15,8 +17,9 @@ settings.load_profile("seeded")
 
 
 def pytest_collection_modifyitems(items):
-    """The longest test needs no `model`, so it runs while another worker trains that."""
-    items.sort(key=lambda item: item.path.name != "test_wheel.py")
+    """The study needs no `model`, so it runs while another worker trains that. Then long tests."""
+    first = ["test_job.py", "test_wheel.py"]
+    items.sort(key=lambda item: [item.path.name != name for name in first])
 
 
 @pytest.fixture(scope="session")
@@ -39,17 +42,26 @@ def phantoms(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def model(phantoms, tmp_path_factory, worker_id):
-    """A model folder, trained on `phantoms / "train"`. Do not change it."""
-    if ready := os.environ.get("SONOTRACE_TEST_MODEL"):
-        return Path(ready)
+def demo(tmp_path_factory, worker_id):
+    """What `sonotrace demo` writes with no network, made once for all workers. Do not change it."""
     own = tmp_path_factory.getbasetemp()
     shared = own if worker_id == "master" else own.parent
-    out = shared / "trained/model"
-    with FileLock(shared / "trained.lock"):
-        if not out.exists():
-            sonotrace.train(phantoms / "train", out, recipe="demo", epochs=25)
-    return out
+    with FileLock(shared / "demo.lock"):
+        if not (shared / "demo").exists():
+            offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(shared / "empty")}
+            command = [sys.executable, "-m", "sonotrace", "demo"]
+            subprocess.run(command, cwd=shared, env=offline, check=True)
+    return shared / "demo"
+
+
+@pytest.fixture(scope="session")
+def model(request, tmp_path_factory):
+    """The demo's model, which learned the images in `phantoms / "train"`. Do not change it."""
+    if ready := os.environ.get("SONOTRACE_TEST_MODEL"):
+        return Path(ready)
+    demo, folder = request.getfixturevalue("demo"), tmp_path_factory.mktemp("trained")
+    shutil.copy(demo / "model.patients.json", folder)
+    return shutil.copytree(demo / "model", folder / "model")
 
 
 @pytest.fixture

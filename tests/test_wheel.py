@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,7 +11,14 @@ from tables import read_rows
 PROJECT = Path(__file__).parents[1]
 
 
-def test_an_installed_wheel_runs_the_demo_and_the_manuals_examples(tmp_path):
+def test_the_demo_tells_new_phantoms_apart(demo):
+    assert len(read_rows(demo / "predictions.csv")) == 60
+    assert json.loads((demo / "report/metrics.json").read_text())["auc"]["value"] > 0.85
+    assert "synthetic" in (demo / "report/report.html").read_text()
+
+
+def test_an_installed_wheel_runs_the_manuals_examples(demo, tmp_path):
+    shutil.copytree(demo, tmp_path / "demo")
     site = tmp_path / "site"
     environment = os.environ | {"PYTHONPATH": str(site), "HF_HUB_OFFLINE": "1"}
 
@@ -24,11 +32,6 @@ def test_an_installed_wheel_runs_the_demo_and_the_manuals_examples(tmp_path):
 
     python("-m", "pip", "install", "--no-deps", "--no-build-isolation", "--target", site, PROJECT)
     assert python("-c", "import sonotrace; print(sonotrace.__file__)").startswith(str(site))
-    python(site / "bin/sonotrace", "demo")
-
-    assert len(read_rows(tmp_path / "demo/predictions.csv")) == 60
-    assert json.loads((tmp_path / "demo/report/metrics.json").read_text())["auc"]["value"] > 0.85
-    assert "synthetic" in (tmp_path / "demo/report/report.html").read_text()
     for block in re.findall(r"```sh\n(.*?)```", (PROJECT / "docs/start.md").read_text(), re.S):
         for line in block.splitlines():
             python(site / "bin/sonotrace", *line.split()[1:])

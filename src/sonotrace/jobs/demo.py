@@ -23,7 +23,7 @@ def demo(out: AnyPath = "demo", *, overwrite: bool = False) -> Evaluated:
     claim_folder(report, REPORT_FILES, overwrite=overwrite)
     log.info("Drawing synthetic phantoms. They show how sonotrace works, not how well.")
     with staged_folder(phantoms, (), overwrite=overwrite) as folder:
-        write_phantoms(folder / "train", patients=range(1, 161))
+        write_phantoms(folder / "train", patients=range(1, 101))
         write_phantoms(folder / "test", patients=range(161, 221))
     train(phantoms / "train", model, recipe="demo", overwrite=overwrite)
     predict(phantoms / "test" / "images", model, predictions, overwrite=overwrite)

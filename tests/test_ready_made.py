@@ -5,17 +5,15 @@ import shutil
 import pytest
 import torch
 from PIL import Image
+from plans import planned
 from safetensors.torch import load_file
 from tables import phantom_rows, write_table
 
 import sonotrace
 from sonotrace.cohort.reading.reader import read_cohort
 from sonotrace.inference.card import MODEL_FILES, READY, WEIGHTS, ModelCard
-from sonotrace.jobs.intake import take_in
-from sonotrace.jobs.start import Start
 from sonotrace.lexicon import CONCEPTS
 from sonotrace.training.fit import fit
-from sonotrace.training.plan import make_plan
 from sonotrace.training.recipe import RECIPES
 from sonotrace.training.source import misfits
 
@@ -72,9 +70,7 @@ def test_a_cohort_without_outlines_starts_from_it(without_outlines, tmp_path):
 
 
 def test_a_cohort_without_outlines_borrows_its_locator_unasked(without_outlines, tmp_path):
-    start = Start.read(None, "default", 1, None)
-    cohort = take_in(without_outlines, None, keep_examples=True)
-    plan = make_plan(cohort, start.recipe, 0, None, start.source(cohort))
+    plan = planned(without_outlines, epochs=1)
     assert (plan.source.card.id, plan.course.preprocessing.zoom) == (ModelCard.read(READY).id, 1.5)
     lent = load_file(READY / WEIGHTS)
     for name, value in fit(plan, tmp_path / "none").locator.state_dict().items():

@@ -4,6 +4,7 @@ import shutil
 import numpy as np
 import pytest
 import torch
+from plans import planned
 from safetensors.torch import load_file
 from tables import phantom_rows, read_rows, write_table
 
@@ -13,7 +14,6 @@ from sonotrace.inference.card import WEIGHTS, ModelCard
 from sonotrace.jobs.intake import take_in
 from sonotrace.jobs.start import Start
 from sonotrace.training.fit import build_network
-from sonotrace.training.plan import make_plan
 from sonotrace.training.recipe import Recipe
 
 
@@ -21,12 +21,6 @@ def bare(path, rows, *more):
     """A table with no outline, report or descriptor."""
     kept = "image", "label", "patient", "dataset", *more
     return write_table(path, [{key: row[key] for key in kept} for row in rows])
-
-
-def planned(table, start_from=None, recipe="default"):
-    start = Start.read(start_from, recipe, None, None)
-    cohort = take_in(table, None, keep_examples=True)
-    return make_plan(cohort, start.recipe, 0, None, start.source(cohort))
 
 
 @pytest.fixture(scope="module")

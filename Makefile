@@ -23,8 +23,10 @@ lint: install
 ready-model: install
 	$(BIN)/python scripts/ready_model.py "$(SONOTRACE_DATA)/bus-bra" "$(SONOTRACE_DATA)/breast"
 
+# pip compiles on one core. Some libraries ship files that do not compile, and pip ignores them too.
 $(VENV)/installed: pyproject.toml requirements.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14) and "sonotrace needs Python 3.14 or later. Name one, as in: make PYTHON=python3.14")'
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install -r requirements.txt --editable '.[dev]'
+	$(BIN)/pip install --no-compile -r requirements.txt --editable '.[dev]'
+	$(BIN)/python -W ignore -m compileall -qq -j 0 $(VENV)/lib || true
 	touch $@

@@ -41,7 +41,7 @@ SIZES = {
         "smoke",
         source_folds=1,
         other_folds=1,
-        changes=_DEMO | {"encoder_weights": None, "epochs": 1, "least_steps": 8, "batch": 8},
+        changes=_DEMO | {"encoder_weights": None, "epochs": 1, "least_steps": 3, "batch": 8},
         locator_changes={"least_steps": 120},
     ),
     "cpu": Size("cpu", source_folds=3, other_folds=5),

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import torch
 from PIL import Image
+from plans import planned
 from tables import phantom_rows, write_table
 
 from sonotrace.cohort.loading import Example
@@ -10,8 +11,6 @@ from sonotrace.imaging.view import bounds
 from sonotrace.inference.card import Preprocessing
 from sonotrace.jobs.intake import take_in
 from sonotrace.training.augmentation import close_view, wide_view
-from sonotrace.training.plan import make_plan
-from sonotrace.training.recipe import RECIPES
 
 
 @pytest.fixture
@@ -20,7 +19,7 @@ def rows(phantoms):
 
 
 def plan_for(*tables, recipe="demo"):
-    return make_plan(take_in(tables, None, keep_examples=True), RECIPES[recipe], 0, None)
+    return planned(tables, recipe=recipe)
 
 
 def test_a_report_wins_over_the_outline_which_fills_its_gaps(rows, tmp_path):

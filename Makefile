@@ -28,5 +28,5 @@ $(VENV)/installed: pyproject.toml requirements.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14) and "sonotrace needs Python 3.14 or later. Name one, as in: make PYTHON=python3.14")'
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --no-compile -r requirements.txt --editable '.[dev]'
-	$(BIN)/python -W ignore -m compileall -qq -j 0 $(VENV)/lib || true
+	$(BIN)/python -W ignore -m compileall -qq -j 0 -x '/site-packages/.*/tests/' src $(VENV)/lib || true
 	touch $@

@@ -111,12 +111,8 @@ def test_the_default_recipe_runs_on_radiologists_reports(real_data, tmp_path):
     metrics = sonotrace.evaluate(data, tmp_path / "model", tmp_path / "out", fold=1).metrics
     tallies = card.training.weights, card.training.calibration
     assert metrics.n + sum(tally.patients for tally in tallies) == 252
-
-
-def test_one_epoch_gives_a_model_that_answers(phantoms, tmp_path):
-    trained = sonotrace.train(phantoms / "train", tmp_path / "model", recipe="demo", epochs=1)
-    statuses = sonotrace.predict(phantoms / "test/images", trained.folder, tmp_path / "out.csv")
-    assert statuses["ok"] >= 27
+    # After one epoch the locator is unsure of every mass, and the model must still answer.
+    assert sum(metrics.unanswered.values()) <= 0.1 * metrics.n
 
 
 def test_a_model_that_would_never_learn_to_locate_is_refused(phantoms, tmp_path):

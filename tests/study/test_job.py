@@ -3,14 +3,16 @@
 import json
 import re
 import shutil
+from functools import cache
 from xml.etree import ElementTree
 
 import pytest
 from tables import phantom_rows, read_rows, write_table
 
 from sonotrace import SonotraceError, run_study
+from sonotrace.cohort.phantoms import write_phantoms
 from sonotrace.jobs.intake import take_in
-from sonotrace.study import code, conduct
+from sonotrace.study import code, conduct, job
 from sonotrace.study.code import PACKAGE
 from sonotrace.study.datasets import cast
 from sonotrace.study.schedule import Run
@@ -32,7 +34,21 @@ def finished(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def own(phantoms, tmp_path_factory):
+def kept(tmp_path_factory):
+    drawn = cache(lambda patients: write_phantoms(tmp_path_factory.mktemp("drawn"), patients))
+    return drawn, cache(lambda *paths: take_in(paths, None, keep_examples=True))
+
+
+@pytest.fixture(autouse=True)
+def read_once(kept, monkeypatch):
+    """Drawing and reading are slow, so the tests share them. `finished` and `own` do their own."""
+    drawn, read = kept
+    monkeypatch.setattr(job, "write_phantoms", lambda folder, patients: drawn(patients))
+    monkeypatch.setattr(job, "take_in", lambda paths, options, keep_examples: read(*paths))
+
+
+@pytest.fixture(scope="module")
+def own(finished, phantoms, tmp_path_factory):
     """Two tables of a user's own, and a study of the first that stopped in its fourth run."""
     folder = tmp_path_factory.mktemp("own")
     north, south = (
@@ -41,7 +57,9 @@ def own(phantoms, tmp_path_factory):
         )
         for name, part in (("north", "train"), ("south", "test"))
     )
+    locator = finished.folder / "runs" / finished.runs[0].key / "model"
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(conduct, "carry_out", lambda _, out, overwrite: shutil.copytree(locator, out))
         trained = watch_training(patch, stop_at="plain")
         with pytest.raises(KeyboardInterrupt):
             run_study(north, folder / "study", size="smoke")
@@ -127,7 +145,7 @@ def test_after_an_upgrade_the_report_is_rebuilt_and_no_stale_run_is_continued(
 
     with pytest.raises(SonotraceError, match="code that trains has changed"):
         run_study([], tmp_path, size="smoke")
-    afresh = run_study([], tmp_path, size="smoke", dry_run=True, overwrite=True)
+    afresh = run_study([], tmp_path, size="smoke", tables=["editing"], dry_run=True, overwrite=True)
     assert not any(run.done for run in afresh.runs)
     run_study([], tmp_path, size="smoke", train=False)
     for file in finished.folder.glob("*.*"):
@@ -157,13 +175,13 @@ def test_a_stopped_study_continues_and_scores_a_new_set_from_kept_weights(
     }
     assert (statuses["ResNet-50"], statuses["CBM"]) == ("done", "not yet run")
     # Without its outlines and reports, each image gets the same answer.
-    kept = [
+    stored = [
         json.loads(file.read_text())
         for file in (stopped / "runs" / studied.runs[1].key).glob("*.json")
     ]
     first, second = (
         dict(zip(one["images"], one["probabilities"], strict=True))
-        for one in kept
+        for one in stored
         if len(one["images"]) == len(rows)
     )
     assert first == pytest.approx(second, abs=1e-4)

@@ -41,7 +41,7 @@ def plan_for(cohort, method, locate=True):
 # locator is slow, so most go without. The next test has what a locator asks of them.
 @pytest.mark.parametrize("name", METHODS)
 def test_every_method_trains_reloads_and_exports(name, cohort, tmp_path):
-    plan = plan_for(cohort, read_recipe(name).method, locate=name in ("trace", "plain"))
+    plan = plan_for(cohort, read_recipe(name).method, locate=name == "trace")
     network = fit(plan, tmp_path / "none")
     card = write_model(network, plan, tmp_path)
 

@@ -166,7 +166,8 @@ def test_a_dual_view_to_check_on_fails_and_keeps_the_old_file(model, phantoms, t
     assert (status, "dual.png" in said, out.read_text()) == (2, True, "old")
 
 
-def test_mistakes_are_named_and_cost_nothing(model, tmp_path, run):
+def test_mistakes_are_named_and_cost_nothing(model, tmp_path, run, monkeypatch):
+    monkeypatch.setattr(job, "portable_model", None)
     copy, out = Path(shutil.copytree(model, tmp_path / "model")), tmp_path / "out.onnx"
     (tmp_path / "empty").mkdir()
     for arguments, words in (

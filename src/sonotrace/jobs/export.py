@@ -11,7 +11,7 @@ from sonotrace.cohort.phantoms import draw_phantom, draw_traits
 from sonotrace.cohort.reading.layouts import find_scans
 from sonotrace.errors import SonotraceError
 from sonotrace.inference.card import MODEL_FILES, model_folder
-from sonotrace.inference.portable.comparison import Agreement, Reference
+from sonotrace.inference.portable.comparison import Agreement, Reference, first_frame
 from sonotrace.inference.portable.graph import portable_model
 from sonotrace.jobs.paths import AnyPath, Paths, as_output, as_paths
 from sonotrace.progress import count, log, track
@@ -42,6 +42,8 @@ def export(
     own = find_scans(as_paths(check_on))
     if check_on and not own:
         raise SonotraceError("There is no image to check on. Check the path given to --check-on.")
+    for image in own:  # Now, because building the file is slow.
+        first_frame(image)
     reference = Reference(folder)
     card = reference.card
     with staged_file(out) as stage, TemporaryDirectory() as scratch:

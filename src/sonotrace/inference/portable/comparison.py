@@ -64,7 +64,7 @@ class Reference:
         names = [output.name for output in session.get_outputs()]
         statuses, gaps = [], []
         for image in images:
-            still = _first_frame(image)
+            still = first_frame(image)
             grey = np.asarray(Image.fromarray(still.pixels).convert("L"))
             given = dict(zip(names, session.run(names, {"pixels": grey}), strict=True))
             answer = self._predictor.examine(image, frame=0)
@@ -90,7 +90,8 @@ class Reference:
         return Assessment(self.card, Status.OK, logit=look.logit).log_odds
 
 
-def _first_frame(image: Path) -> Still:
+def first_frame(image: Path) -> Still:
+    """Read what is compared of an image, or say why it cannot be."""
     try:
         return read_still(image, 0)
     except (UnreadableError, UnsupportedError) as error:

@@ -42,15 +42,31 @@ def phantoms(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def demo(tmp_path_factory, worker_id):
-    """What `sonotrace demo` writes with no network, made once for all workers. Do not change it."""
+def shared(tmp_path_factory, worker_id):
+    """A folder that all workers see."""
     own = tmp_path_factory.getbasetemp()
-    shared = own if worker_id == "master" else own.parent
+    return own if worker_id == "master" else own.parent
+
+
+@pytest.fixture(scope="session", autouse=True)
+def prelude(shared):
+    """Take the shortcuts here, and return code that takes them in a new interpreter."""
+    import shortcuts  # Here, so that only the workers import PyTorch.
+
+    shortcuts.take(shared)
+    return shortcuts.prelude(shared)
+
+
+@pytest.fixture(scope="session")
+def demo(shared, prelude):
+    """What `sonotrace demo` writes with no network, made once for all workers. Do not change it."""
     with FileLock(shared / "demo.lock"):
         if not (shared / "demo").exists():
             offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(shared / "empty")}
-            command = [sys.executable, "-m", "sonotrace", "demo"]
-            subprocess.run(command, cwd=shared, env=offline, check=True)
+            code = prelude + "import runpy; runpy.run_module('sonotrace', run_name='__main__')"
+            subprocess.run(
+                [sys.executable, "-c", code, "demo"], cwd=shared, env=offline, check=True
+            )
     return shared / "demo"
 
 

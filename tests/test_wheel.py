@@ -17,7 +17,7 @@ def test_the_demo_tells_new_phantoms_apart(demo):
     assert "synthetic" in (demo / "report/report.html").read_text()
 
 
-def test_an_installed_wheel_runs_the_manuals_examples(demo, tmp_path):
+def test_an_installed_wheel_runs_the_manuals_examples(demo, prelude, tmp_path):
     shutil.copytree(demo, tmp_path / "demo")
     site = tmp_path / "site"
     environment = os.environ | {"PYTHONPATH": str(site), "HF_HUB_OFFLINE": "1"}
@@ -39,4 +39,4 @@ def test_an_installed_wheel_runs_the_manuals_examples(demo, tmp_path):
     assert (site / "sonotrace/ready.patients.json").is_file()
     assert 10e6 < (tmp_path / "model.onnx").stat().st_size < 50e6
     examples = re.findall(r"```python\n(.*?)```", (PROJECT / "docs/python.md").read_text(), re.S)
-    assert "irregular" in python("-c", "\n".join(examples))
+    assert "irregular" in python("-c", prelude + "\n".join(examples))

@@ -60,8 +60,7 @@ def make_app(
             Middleware(Intake, limits, metrics),
         ],
         # The documentation pages load scripts from other sites.
-        docs_url=None,
-        redoc_url=None,
+        docs=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
 

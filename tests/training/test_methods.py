@@ -38,10 +38,10 @@ def plan_for(cohort, method, locate=True):
 
 
 # Each method is built on the demo's small encoder, ResNet-50's head included. Exporting a
-# locator is slow, so most go without. The next test has what a locator asks of them.
+# locator is slow, so they go without. The next test has what a locator asks of them.
 @pytest.mark.parametrize("name", METHODS)
 def test_every_method_trains_reloads_and_exports(name, cohort, tmp_path):
-    plan = plan_for(cohort, read_recipe(name).method, locate=name == "trace")
+    plan = plan_for(cohort, read_recipe(name).method, locate=False)
     network = fit(plan, tmp_path / "none")
     card = write_model(network, plan, tmp_path)
 
